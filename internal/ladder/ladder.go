@@ -1,0 +1,186 @@
+// Package ladder is an event queue whose cost per event hardly depends on its size: the ladder
+// queue of Tang, Goh and Thng (2005).
+//
+// Far events lie unsorted in the top. When their turn comes they are spread over the buckets of a
+// rung, a crowded bucket is spread over a finer rung, and only a handful, the bottom, is ever sorted.
+//
+// Every tier but the bottom has a floor: nothing in a lower tier is later than that, and a new
+// event joins the highest tier whose floor it reaches. Every move keeps the order of equal times,
+// so ties need no sequence number.
+package ladder
+
+import (
+	"math"
+	"slices"
+
+	"opsemu.example/opsemu/units"
+)
+
+const (
+	tiny      = 16 // a queue this short lives wholly in the bottom
+	sortLimit = 24 // a fuller bucket is spread instead of sorted
+	maxBottom = 64 // a bottom this long becomes a rung
+)
+
+// Queue holds values in order of time, then of insertion. The zero value is an empty queue.
+// A Queue must not be copied once used.
+type Queue[T any] struct {
+	top      bucket[T]
+	topFloor units.Time
+	rungs    []*rung[T] // coarsest first, none empty; spent ones wait beyond the length
+	bottom   []event[T] // sorted, with the next event last
+	pool     pool[T]
+	size     int
+}
+
+type event[T any] struct {
+	at    units.Time
+	value T
+}
+
+// Len returns the number of events in q.
+func (q *Queue[T]) Len() int { return q.size }
+
+// Push adds v at the given time, which may be earlier than any peeked or popped before.
+func (q *Queue[T]) Push(at units.Time, v T) {
+	e := event[T]{at, v}
+	switch {
+	case q.size < tiny && q.size == len(q.bottom):
+		q.topFloor = max(q.topFloor, at)
+		q.insert(e)
+	case at >= q.topFloor:
+		q.top.add(e, &q.pool)
+	default:
+		q.pushBelowTop(e)
+	}
+	q.size++
+}
+
+func (q *Queue[T]) pushBelowTop(e event[T]) {
+	i := len(q.rungs)
+	for i > 0 && e.at >= q.rungs[i-1].floor {
+		i--
+	}
+	if i < len(q.rungs) {
+		q.rungs[i].add(e, &q.pool)
+		return
+	}
+	q.insert(e)
+	if len(q.bottom) >= maxBottom {
+		q.spill()
+	}
+}
+
+// Peek returns the time of the next event, or false if q is empty. It changes nothing.
+func (q *Queue[T]) Peek() (at units.Time, ok bool) {
+	if n := len(q.bottom); n > 0 {
+		return q.bottom[n-1].at, true
+	}
+	if n := len(q.rungs); n > 0 {
+		r := q.rungs[n-1]
+		return r.buckets[r.first()].earliest, true
+	}
+	return q.top.earliest, q.size > 0
+}
+
+// Pop removes and returns the next event. The queue must not be empty.
+func (q *Queue[T]) Pop() (units.Time, T) {
+	if len(q.bottom) == 0 {
+		q.refill()
+	}
+	last := len(q.bottom) - 1
+	e := q.bottom[last]
+	q.bottom[last] = event[T]{}
+	q.bottom = q.bottom[:last]
+	q.size--
+	return e.at, e.value
+}
+
+// insert puts e in the bottom, to leave after the events of the same time.
+func (q *Queue[T]) insert(e event[T]) {
+	q.bottom = append(q.bottom, e)
+	b := q.bottom
+	i := len(b) - 1
+	for ; i > 0 && b[i-1].at <= e.at; i-- {
+		b[i] = b[i-1]
+	}
+	b[i] = e
+}
+
+// refill moves the earliest events down the ladder until some reach the bottom.
+func (q *Queue[T]) refill() {
+	if q.size == 0 {
+		panic("ladder: Pop from an empty queue")
+	}
+	for len(q.bottom) == 0 {
+		if b := q.takeEarliest(); b.size > sortLimit {
+			q.spread(b)
+		} else {
+			q.sort(b)
+		}
+	}
+}
+
+// takeEarliest removes the first events of the lowest tier, and raises its floor past them.
+func (q *Queue[T]) takeEarliest() bucket[T] {
+	last := len(q.rungs) - 1
+	if last < 0 {
+		q.topFloor = q.top.latest
+		return q.top.take()
+	}
+	b := q.rungs[last].take()
+	if q.rungs[last].empty() {
+		q.rungs = q.rungs[:last]
+	}
+	return b
+}
+
+// spread makes a new lowest rung of b.
+func (q *Queue[T]) spread(b bucket[T]) {
+	r := q.addRung(b.earliest, b.latest, b.size)
+	for c := b.head; c != nil; c = q.pool.put(c) {
+		for _, e := range c.events[:c.size] {
+			r.add(e, &q.pool)
+		}
+	}
+}
+
+// sort makes b the bottom, by a stable insertion sort.
+func (q *Queue[T]) sort(b bucket[T]) {
+	s := slices.Grow(q.bottom, b.size)[:b.size]
+	free := len(s)
+	for c := b.head; c != nil; c = q.pool.put(c) {
+		for _, e := range c.events[:c.size] {
+			i := free
+			for ; i < len(s) && s[i].at > e.at; i++ {
+				s[i-1] = s[i]
+			}
+			s[i-1] = e
+			free--
+		}
+	}
+	q.bottom = s
+}
+
+// spill makes a new lowest rung of a bottom that has grown too long to keep sorted.
+func (q *Queue[T]) spill() {
+	n := len(q.bottom)
+	r := q.addRung(q.bottom[n-1].at, q.bottom[0].at, n)
+	for _, e := range slices.Backward(q.bottom) {
+		r.add(e, &q.pool)
+	}
+	clear(q.bottom)
+	q.bottom = q.bottom[:0]
+}
+
+// addRung appends a rung for n events between two times, reusing a spent one if it can.
+func (q *Queue[T]) addRung(from, to units.Time, n int) *rung[T] {
+	last := len(q.rungs)
+	q.rungs = slices.Grow(q.rungs, 1)[:last+1]
+	if q.rungs[last] == nil {
+		q.rungs[last] = new(rung[T])
+	}
+	r := q.rungs[last]
+	r.floor, r.start, r.shift = math.MinInt64, from, widthFor(from, to, n)
+	return r
+}
