@@ -1,0 +1,88 @@
+package capture
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+
+	"github.com/google/gopacket/pcapgo"
+
+	"opsemu.example/opsemu/units"
+)
+
+const (
+	microMagic = 0xa1b2c3d4
+	nanoMagic  = 0xa1b23c4d
+
+	fileHeaderSize   = 24
+	recordHeaderSize = 16
+)
+
+// classic reads the pcap format. It shares its buffer with gopacket, so it can check each record's
+// header, and mend it, before gopacket acts on it.
+type classic struct {
+	in        *stream
+	packets   *pcapgo.Reader
+	bigEndian bool
+	link      LinkType
+	perSecond uint32 // clock ticks
+}
+
+func isClassic(head []byte) bool {
+	return len(head) >= magicSize &&
+		(isClassicMagic(binary.LittleEndian.Uint32(head)) || isClassicMagic(binary.BigEndian.Uint32(head)))
+}
+
+func isClassicMagic(magic uint32) bool { return magic == microMagic || magic == nanoMagic }
+
+func newClassic(in *stream) (*classic, error) {
+	header, err := in.Peek(fileHeaderSize)
+	if err != nil {
+		return nil, err
+	}
+	c := &classic{in: in, bigEndian: isClassicMagic(binary.BigEndian.Uint32(header)), perSecond: 1e6}
+	if c.number(header) == nanoMagic {
+		c.perSecond = 1e9
+	}
+	c.link = LinkType(c.number(header[20:])) // the upper half holds flags
+	if c.packets, err = pcapgo.NewReader(in.Reader); err != nil {
+		return nil, fmt.Errorf("%w; if Wireshark opens the file, save it as pcapng", err)
+	}
+	in.offset, in.resolution = fileHeaderSize, units.Second/units.Time(c.perSecond)
+	return c, nil
+}
+
+func (c *classic) number(b []byte) uint32 {
+	n := binary.LittleEndian.Uint32(b)
+	if c.bigEndian {
+		return bits.ReverseBytes32(n)
+	}
+	return n
+}
+
+func (c *classic) next(record *Record) ([]byte, error) {
+	header, err := c.in.Peek(recordHeaderSize)
+	if err != nil {
+		if len(header) > 0 {
+			err = midRecord(err)
+		}
+		return nil, err
+	}
+	ticks, captured, length := c.number(header[4:]), c.number(header[8:]), c.number(header[12:])
+	if captured > maxRecord {
+		return nil, oversized(captured)
+	}
+	// Some writers keep more than the wire length or their own snap length, which gopacket refuses.
+	copy(header[12:16], header[8:12])
+	c.packets.SetSnaplen(captured)
+
+	frame, info, err := c.packets.ZeroCopyReadPacketData()
+	if err != nil {
+		return nil, midRecord(err)
+	}
+	c.in.offset += recordHeaderSize + int64(captured)
+	record.Time = Stamp{info.Timestamp.Unix(), units.Time(info.Timestamp.Nanosecond()) * units.Nanosecond}
+	record.Timed = ticks <= c.perSecond // a writer may round up to a whole second, but no further
+	record.Length, record.Link = units.Size(length), c.link
+	return frame, nil
+}

@@ -1,0 +1,52 @@
+package capture
+
+import (
+	"net/netip"
+
+	"github.com/google/gopacket/layers"
+)
+
+// ip reads addresses and ports. It ignores the length fields, which gopacket's decoders insist on
+// and which are wrong in header-only captures and offloaded frames.
+func (h *Headers) ip(b []byte) {
+	switch {
+	case len(b) >= 20 && b[0]>>4 == 4:
+		h.ipv4(b)
+	case len(b) >= 40 && b[0]>>4 == 6:
+		h.ipv6(b)
+	}
+}
+
+func (h *Headers) ipv4(b []byte) {
+	h.IP, h.Protocol = true, b[9]
+	h.Source, h.Destination = netip.AddrFrom4([4]byte(b[12:])), netip.AddrFrom4([4]byte(b[16:]))
+	if size, fragment := int(b[0]&0x0f)*4, be16(b[6:])&0x3fff != 0; size >= 20 && !fragment {
+		h.ports(skip(b, size))
+	}
+}
+
+func (h *Headers) ipv6(b []byte) {
+	h.IP, h.Protocol = true, b[6]
+	h.Source, h.Destination = netip.AddrFrom16([16]byte(b[8:])), netip.AddrFrom16([16]byte(b[24:]))
+	for b = b[40:]; len(b) >= 2; {
+		switch layers.IPProtocol(h.Protocol) {
+		case layers.IPProtocolIPv6HopByHop, layers.IPProtocolIPv6Routing, layers.IPProtocolIPv6Destination:
+			h.Protocol, b = b[0], skip(b, (int(b[1])+1)*8)
+		case layers.IPProtocolIPv6Fragment:
+			h.Protocol = b[0]
+			return
+		default:
+			h.ports(b)
+			return
+		}
+	}
+}
+
+func (h *Headers) ports(b []byte) {
+	switch layers.IPProtocol(h.Protocol) {
+	case layers.IPProtocolTCP, layers.IPProtocolUDP, layers.IPProtocolSCTP, layers.IPProtocolUDPLite:
+		if len(b) >= 4 {
+			h.SourcePort, h.DestinationPort = be16(b), be16(b[2:])
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package capture
+
+import (
+	"encoding/binary"
+	"math"
+	"net"
+	"net/netip"
+
+	"opsemu.example/opsemu/units"
+)
+
+// A Record is one packet of a capture.
+type Record struct {
+	Time   Stamp
+	Timed  bool       // whether the file gives it a usable time
+	Length units.Size // on the wire, as the file states it: from 0 to 2^32-1
+	Link   LinkType
+	Headers
+}
+
+// Headers is what the captured bytes say about a packet's ends. What they do not say is zero.
+type Headers struct {
+	LinkSource, LinkDestination LinkAddress
+
+	IP                  bool // whether Source, Destination and Protocol are known
+	Source, Destination netip.Addr
+	Protocol            uint8
+
+	// Every fragment of a datagram has ports 0, the first too, so that all of them look alike.
+	SourcePort, DestinationPort uint16
+}
+
+// A LinkAddress is a hardware address of up to 8 bytes, as a big-endian number.
+type LinkAddress uint64
+
+func linkAddress(b []byte) (a LinkAddress) {
+	for _, digit := range b {
+		a = a<<8 | LinkAddress(digit)
+	}
+	return a
+}
+
+// String gives a in the usual form: 02:00:00:00:00:01.
+func (a LinkAddress) String() string {
+	b := binary.BigEndian.AppendUint64(nil, uint64(a))
+	if a>>48 == 0 {
+		b = b[2:]
+	}
+	return net.HardwareAddr(b).String()
+}
+
+// A Stamp is a moment by a capture's clock. Real files span years, which units.Time cannot.
+type Stamp struct {
+	Seconds  int64      // since 1970
+	Fraction units.Time // from 0 to just under a second
+}
+
+// Forever is what Sub gives for a span above units.MaxTime.
+const Forever units.Time = math.MaxInt64
+
+// Before reports whether s is earlier than t.
+func (s Stamp) Before(t Stamp) bool {
+	return s.Seconds < t.Seconds || s.Seconds == t.Seconds && s.Fraction < t.Fraction
+}
+
+// Sub returns the exact time since an earlier stamp, or Forever.
+func (s Stamp) Sub(earlier Stamp) units.Time {
+	seconds := units.Time(s.Seconds - earlier.Seconds)
+	span := seconds*units.Second + s.Fraction - earlier.Fraction
+	if seconds > units.MaxTime/units.Second+1 || span > units.MaxTime {
+		return Forever
+	}
+	return span
+}
+
+// Since returns the time since another stamp, however long, to the precision of a float.
+func (s Stamp) Since(t Stamp) units.Seconds {
+	return units.Seconds(s.Seconds-t.Seconds) + (s.Fraction - t.Fraction).Seconds()
+}
