@@ -1,0 +1,132 @@
+package keys
+
+import (
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/big"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"opsemu.example/opsemu/internal/fault"
+)
+
+// Decode fills section from the tree. An unknown key is an error, even if it is empty.
+func Decode[T any](tree Tree, section *T) error {
+	return decodeSection(reflect.ValueOf(section).Elem(), tree, "")
+}
+
+func decode(v reflect.Value, raw any, path string) error {
+	if v.Kind() == reflect.Pointer {
+		v.Set(reflect.New(v.Type().Elem()))
+		v = v.Elem()
+	}
+	if v.Kind() == reflect.Slice {
+		return decodeList(v, raw, path)
+	}
+	if isSection(v.Type()) {
+		tree, ok := raw.(Tree)
+		if !ok {
+			return fault.Key(path, "this is a section, not a value; put keys under it, such as %s", names(v.Type())[0])
+		}
+		return decodeSection(v, tree, path)
+	}
+	text, single := textOf(raw)
+	if !single && v.Type() != reflect.TypeFor[string]() {
+		return fault.Key(path, "this takes one value, not %.40s", text)
+	}
+	if err := decodeText(v, text); err != nil {
+		return fault.Key(path, "%w", err)
+	}
+	return nil
+}
+
+func decodeSection(section reflect.Value, tree Tree, path string) error {
+	for _, name := range slices.Sorted(maps.Keys(tree)) {
+		field, known := fieldNamed(section.Type(), name)
+		if !known {
+			return &UnknownError{Path: join(path, name), section: section.Type()}
+		}
+		if tree[name] == nil {
+			continue
+		}
+		v := section.FieldByIndex(field.Index)
+		if err := decode(v, tree[name], join(path, name)); err != nil {
+			return err
+		}
+		// Once decoded, a written 0 would pass for an unset key.
+		if v.IsZero() && (field.Tag.Get("min") != "" || field.Tag.Get("oneof") != "") {
+			return check(v, field.Tag, join(path, name))
+		}
+	}
+	for name, field := range fields(section.Type()) {
+		if field.Tag.Get("required") != "" && tree[name] == nil {
+			return fault.Key(join(path, name), "this key is missing; add it. %s", field.Tag.Get("doc"))
+		}
+	}
+	return nil
+}
+
+func decodeList(v reflect.Value, raw any, path string) error {
+	items, ok := raw.([]any)
+	if !ok {
+		return fault.Key(path, "this takes a list; put its items in brackets, as in [a, b]")
+	}
+	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+	for i, item := range items {
+		if err := decode(v.Index(i), item, path+"["+strconv.Itoa(i)+"]"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func decodeText(v reflect.Value, text string) error {
+	if quantity, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok {
+		return quantity.UnmarshalText([]byte(text))
+	}
+	switch {
+	case v.Type() == reflect.TypeFor[string]():
+		v.SetString(text)
+	case v.Kind() == reflect.String: // a choice
+		v.SetString(strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimSpace(text))))
+	case v.Kind() == reflect.Bool:
+		on, err := strconv.ParseBool(strings.ToLower(text))
+		if err != nil {
+			return fmt.Errorf("cannot read %.40q; write true or false", text)
+		}
+		v.SetBool(on)
+	default:
+		number, _, err := big.ParseFloat(text, 10, 128, big.ToZero)
+		if err != nil || !number.IsInt() || number.Sign() < 0 || number.MantExp(nil) > 64 {
+			return fmt.Errorf("cannot read %.40q; write a whole number from 0 to 2^64-1", text)
+		}
+		whole, _ := number.Uint64()
+		v.SetUint(whole)
+	}
+	return nil
+}
+
+// textOf undoes the parser's guess at a value's type: the field's type knows better.
+// Lists and sections come out as JSON.
+func textOf(raw any) (text string, single bool) {
+	switch value := raw.(type) {
+	case Tree, []any, nil:
+		encoded, _ := json.Marshal(value)
+		return string(encoded), false
+	case time.Time:
+		return strings.TrimSuffix(value.Format(time.RFC3339Nano), "T00:00:00Z"), true
+	}
+	return fmt.Sprint(raw), true
+}
+
+func names(section reflect.Type) (all []string) {
+	for name := range fields(section) {
+		all = append(all, name)
+	}
+	return all
+}

@@ -1,0 +1,183 @@
+// Package keys maps the keys of a design file onto structs, by their tags:
+//
+//	json     the key's name
+//	doc      one line for editors
+//	default  what an unset key means
+//	required that it may not be left out
+//	oneof    the words that it may be
+//	min, max its limits, written as a user would
+//
+// A zero field is an unset key. Where a user may write 0 to mean something else, the field is a
+// pointer. Every error names the key's full path.
+package keys
+
+import (
+	"encoding"
+	"fmt"
+	"iter"
+	"reflect"
+	"slices"
+	"strings"
+
+	"opsemu.example/opsemu/internal/fault"
+)
+
+// fields yields the keys of a struct type.
+func fields(t reflect.Type) iter.Seq2[string, reflect.StructField] {
+	return func(yield func(string, reflect.StructField) bool) {
+		for field := range t.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if name != "" && name != "-" && !yield(name, field) {
+				return
+			}
+		}
+	}
+}
+
+func fieldNamed(t reflect.Type, name string) (reflect.StructField, bool) {
+	for key, field := range fields(t) {
+		if key == name {
+			return field, true
+		}
+	}
+	return reflect.StructField{}, false
+}
+
+func indirect(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
+}
+
+// isSection reports whether values of t hold keys of their own.
+func isSection(t reflect.Type) bool {
+	t = indirect(t)
+	return t.Kind() == reflect.Struct && !reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+}
+
+func join(path, name string) string { return strings.TrimPrefix(path+"."+name, ".") }
+
+// All yields the full path and the field of every key under the struct type t, sections too.
+func All(t reflect.Type) iter.Seq2[string, reflect.StructField] {
+	return func(yield func(string, reflect.StructField) bool) {
+		for name, field := range fields(indirect(t)) {
+			if !yield(name, field) {
+				return
+			}
+			if !isSection(field.Type) {
+				continue
+			}
+			for inner, field := range All(field.Type) {
+				if !yield(join(name, inner), field) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// find returns the field at path, or the zero Value if a section on the way is absent.
+func find(v reflect.Value, path string) reflect.Value {
+	for name := range strings.SplitSeq(path, ".") {
+		if v = reflect.Indirect(v); !v.IsValid() {
+			break
+		}
+		field, _ := fieldNamed(v.Type(), name)
+		v = v.FieldByIndex(field.Index)
+	}
+	return v
+}
+
+// IsSet reports whether the key at path has a value.
+func IsSet[T any](section *T, path string) bool {
+	v := find(reflect.ValueOf(section), path)
+	return v.IsValid() && !v.IsZero()
+}
+
+// Clear unsets the key at path.
+func Clear[T any](section *T, path string) {
+	if v := find(reflect.ValueOf(section), path); v.IsValid() {
+		v.SetZero()
+	}
+}
+
+// WithDefaults returns a copy of section, sharing no inner section with it, whose unset keys
+// have their defaults.
+func WithDefaults[T any](section T) T {
+	fillDefaults(reflect.ValueOf(&section).Elem())
+	return section
+}
+
+func fillDefaults(section reflect.Value) {
+	for _, field := range fields(section.Type()) {
+		v := section.FieldByIndex(field.Index)
+		if text := field.Tag.Get("default"); text != "" && v.IsZero() {
+			v.Set(literal(field.Type, text))
+		}
+		if !isSection(field.Type) || v.Kind() == reflect.Pointer && v.IsNil() {
+			continue
+		}
+		if v.Kind() == reflect.Pointer {
+			shared := v.Elem()
+			v.Set(reflect.New(shared.Type()))
+			v.Elem().Set(shared)
+		}
+		fillDefaults(reflect.Indirect(v))
+	}
+}
+
+// literal reads a tag's value.
+func literal(t reflect.Type, text string) reflect.Value {
+	v := reflect.New(t).Elem()
+	if err := decode(v, text, ""); err != nil {
+		panic(fmt.Sprintf("bad tag on a %v: %v", t, err))
+	}
+	return v
+}
+
+// Check holds every key that is set to its limits and choices. The section stands at path.
+func Check[T any](section T, path string) error { return check(reflect.ValueOf(section), "", path) }
+
+func check(v reflect.Value, tag reflect.StructTag, path string) error {
+	switch {
+	case v.Kind() == reflect.Pointer && !v.IsNil():
+		return check(v.Elem(), tag, path)
+	case v.Kind() == reflect.Slice:
+		for i := range v.Len() {
+			if err := check(v.Index(i), tag, fmt.Sprintf("%s[%d]", path, i)); err != nil {
+				return err
+			}
+		}
+	case v.Kind() == reflect.Struct && isSection(v.Type()):
+		for name, field := range fields(v.Type()) {
+			if inner := v.FieldByIndex(field.Index); !inner.IsZero() {
+				if err := check(inner, field.Tag, join(path, name)); err != nil {
+					return err
+				}
+			}
+		}
+	case v.Kind() == reflect.String:
+		if choices := strings.Fields(tag.Get("oneof")); len(choices) > 0 && !slices.Contains(choices, v.String()) {
+			return fault.Key(path, "%.40q is not a choice; did you mean %s? The choices are %s",
+				v.String(), Nearest(v.String(), choices), strings.Join(choices, ", "))
+		}
+	case v.CanInt() || v.CanFloat():
+		return checkRange(v, tag, path)
+	}
+	return nil
+}
+
+func checkRange(v reflect.Value, tag reflect.StructTag, path string) error {
+	number := func(v reflect.Value) float64 { return v.Convert(reflect.TypeFor[float64]()).Float() }
+	if least := tag.Get("min"); least != "" && number(v) < number(literal(v.Type(), least)) {
+		return fault.Key(path, "%v is too small; write %s or more", v, least)
+	}
+	if !(number(v) >= 0) {
+		return fault.Key(path, "%v is no amount; write a number that is not negative", v)
+	}
+	if most := tag.Get("max"); most != "" && number(v) > number(literal(v.Type(), most)) {
+		return fault.Key(path, "%v is past the limit; write %s or less", v, most)
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package keys
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"opsemu.example/opsemu/internal/fault"
+)
+
+// An UnknownError is a key that its section does not have.
+type UnknownError struct {
+	Path    string
+	section reflect.Type
+}
+
+func (e *UnknownError) Error() string { return e.Path + ": unknown key" }
+
+// Explain adds the remedy: the nearest key in its section, or its namesake elsewhere under root.
+func (e *UnknownError) Explain(root reflect.Type) error {
+	parent, name := cutLast(e.Path)
+	if name != "" && '0' <= name[0] && name[0] <= '9' {
+		return fault.Key(e.Path, "unknown key; inside { } a comma ends a value, so write decimals with a point")
+	}
+	nearest := Nearest(name, names(e.section))
+	if distance(name, nearest) > 1 {
+		for path := range All(root) {
+			if _, last := cutLast(path); last == name {
+				return fault.Key(e.Path, "unknown key; did you mean %s?", path)
+			}
+		}
+	}
+	return fault.Key(e.Path, "unknown key; did you mean %s?", join(parent, nearest))
+}
+
+func cutLast(path string) (parent, name string) {
+	dot := strings.LastIndex(path, ".")
+	return path[:max(dot, 0)], path[dot+1:]
+}
+
+// Nearest returns the choice that the fewest edits turn word into.
+func Nearest(word string, choices []string) string {
+	word = word[:min(len(word), 100)]
+	return slices.MinFunc(choices, func(a, b string) int { return distance(word, a) - distance(word, b) })
+}
+
+// distance is Levenshtein's.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,197 @@
+package keys
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/viper"
+
+	"opsemu.example/opsemu/internal/fault"
+)
+
+// A Tree is a design before its values have types: lower-case keys that hold Trees, lists and
+// single values. A nil value is an unset key.
+type Tree = map[string]any
+
+// Parse reads "yaml", which includes JSON, or "toml".
+//
+// It uses Viper's decoders without a Viper instance, which would hide empty keys and let one of
+// two spellings of a key win silently.
+func Parse(text []byte, format string) (Tree, error) {
+	decoder, err := viper.NewCodecRegistry().Decoder(format)
+	if err != nil {
+		return nil, err
+	}
+	raw := Tree{}
+	if err := decoder.Decode(text, raw); err != nil {
+		return nil, syntaxError(err, text)
+	}
+	tree, err := normalize(raw, "")
+	if err != nil {
+		return nil, err
+	}
+	return tree.(Tree), nil
+}
+
+func syntaxError(err error, text []byte) error {
+	message := strings.Join(strings.Fields(strings.ReplaceAll(err.Error(), "unmarshal errors:", "")), " ")
+	if located, ok := err.(interface{ Position() (row, column int) }); ok {
+		row, _ := located.Position()
+		message = fmt.Sprintf("line %d: %s", row, message)
+	}
+	remedy := "mend the syntax there, and start a comment or a title with #"
+	if bytes.Contains(text, []byte("\n\t")) && strings.HasPrefix(message, "yaml") {
+		remedy = "indent with spaces, not tabs"
+	}
+	return fault.Input("%.300s; %s", message, remedy)
+}
+
+// normalize lowers the keys and splits the dotted ones.
+func normalize(raw any, path string) (_ any, err error) {
+	switch value := raw.(type) {
+	case []any:
+		for i := range value {
+			if value[i], err = normalize(value[i], path); err != nil {
+				return nil, err
+			}
+		}
+	case map[any]any:
+		named := Tree{}
+		for key, inner := range value {
+			named[fmt.Sprint(key)] = inner
+		}
+		return normalize(named, path)
+	case Tree:
+		tree := Tree{}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			name, rest, dotted := strings.Cut(canonical(key), ".")
+			inner := value[key]
+			if dotted {
+				inner = Tree{rest: inner}
+			}
+			if inner, err = normalize(inner, join(path, name)); err == nil {
+				err = graft(tree, name, inner, path)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		return tree, nil
+	}
+	return raw, nil
+}
+
+// graft adds a key to tree, joining two halves of one section.
+func graft(tree Tree, name string, value any, path string) error {
+	old, taken := tree[name]
+	if !taken {
+		tree[name] = value
+		return nil
+	}
+	section, wasSection := old.(Tree)
+	more, isSection := value.(Tree)
+	if !wasSection || !isSection {
+		return fault.Key(join(path, name), "this key is written twice; keep one")
+	}
+	for _, inner := range slices.Sorted(maps.Keys(more)) {
+		if err := graft(section, inner, more[inner], join(path, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func canonical(key string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "-", "_")
+}
+
+// TreeOf returns the keys that are set in a struct.
+func TreeOf[T any](section T) (Tree, error) {
+	text, err := json.Marshal(section)
+	if err != nil {
+		return nil, fault.Input("%w", err)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	tree := Tree{}
+	return tree, decoder.Decode(&tree)
+}
+
+// A Change gives one key a new value, or with nil removes it.
+type Change struct {
+	Key   string
+	Value any
+}
+
+var index = regexp.MustCompile(`\[([0-9]+)\]`)
+
+// ParseChange reads KEY=VALUE. The value is a list or a section in YAML's brackets, the word
+// null, or else plain text.
+func ParseChange(text string) (Change, error) {
+	key, value, ok := strings.Cut(text, "=")
+	key, value = index.ReplaceAllString(canonical(key), ".$1"), strings.TrimSpace(value)
+	switch {
+	case !ok || key == "" || value == "":
+		return Change{}, fault.Input("cannot read the change %q; write KEY=VALUE, as in traffic.load=0.5, or KEY=null to remove a key", text)
+	case strings.EqualFold(value, "null"):
+		return Change{Key: key}, nil
+	case !strings.ContainsAny(value[:1], `[{"'`):
+		return Change{key, value}, nil
+	}
+	tree, err := Parse([]byte("value: "+value), "yaml")
+	if err != nil {
+		return Change{}, fault.Key(key, "%w", err)
+	}
+	return Change{key, tree["value"]}, nil
+}
+
+// Apply makes the change. A number in the key picks an item of a list.
+func (c Change) Apply(tree Tree) error {
+	_, err := c.apply(tree, strings.Split(c.Key, "."))
+	return err
+}
+
+func (c Change) apply(node any, steps []string) (_ any, err error) {
+	if len(steps) == 0 {
+		return c.Value, nil
+	}
+	if list, ok := node.([]any); ok {
+		i, err := strconv.Atoi(steps[0])
+		if err != nil || i < 0 || i >= len(list) {
+			return nil, fault.Key(c.Key, "the list has no item %q; its %d items count from 0", steps[0], len(list))
+		}
+		if list[i], err = c.apply(list[i], steps[1:]); list[i] == nil {
+			list = slices.Delete(list, i, i+1)
+		}
+		return list, err
+	}
+	tree, ok := node.(Tree)
+	if !ok && c.Value == nil {
+		return node, nil
+	} else if !ok {
+		tree = Tree{}
+	}
+	_, present := tree[steps[0]]
+	// An absent key is left in place as nil, so that Decode still finds a misspelling.
+	if tree[steps[0]], err = c.apply(tree[steps[0]], steps[1:]); present && tree[steps[0]] == nil {
+		delete(tree, steps[0])
+	}
+	return tree, err
+}
+
+// Lookup returns the value at path, and whether the tree has the key at all.
+func Lookup(tree Tree, path string) (value any, present bool) {
+	parent, name := cutLast(path)
+	if parent != "" {
+		section, _ := Lookup(tree, parent)
+		tree, _ = section.(Tree)
+	}
+	value, present = tree[name]
+	return value, present
+}

@@ -1,0 +1,87 @@
+// Package slab stores small values under 32-bit handles, and strings them into queues.
+//
+// A million empty queues cost 12 bytes each, a long one never needs copying, and the steady
+// state allocates nothing.
+package slab
+
+const pageSize = 256
+
+// A Handle names a value in a Slab. The zero Handle names none.
+type Handle uint32
+
+type cell[T any] struct {
+	value T
+	next  Handle
+}
+
+// A Slab owns values. The zero Slab is empty.
+type Slab[T any] struct {
+	pages []*[pageSize]cell[T]
+	last  Handle // the highest handle ever given out
+	free  Handle
+	len   int
+}
+
+func (s *Slab[T]) cell(h Handle) *cell[T] { return &s.pages[h/pageSize][h%pageSize] }
+
+// Len returns how many values s holds.
+func (s *Slab[T]) Len() int { return s.len }
+
+// Add stores value.
+func (s *Slab[T]) Add(value T) Handle {
+	h := s.free
+	if h != 0 {
+		s.free = s.cell(h).next
+	} else {
+		s.last++
+		if h = s.last; int(h/pageSize) == len(s.pages) {
+			s.pages = append(s.pages, new([pageSize]cell[T]))
+		}
+	}
+	*s.cell(h) = cell[T]{value: value}
+	s.len++
+	return h
+}
+
+// At returns the value under h. The pointer holds until the value is taken.
+func (s *Slab[T]) At(h Handle) *T { return &s.cell(h).value }
+
+// Take removes the value under h.
+func (s *Slab[T]) Take(h Handle) T {
+	c := s.cell(h)
+	c.next, s.free = s.free, h
+	s.len--
+	return c.value
+}
+
+// A Queue is a first-in, first-out list of values in some Slab. The zero Queue is empty.
+type Queue struct {
+	head, tail Handle
+	len        int32
+}
+
+// Len returns how many values wait in q.
+func (q *Queue) Len() int { return int(q.len) }
+
+// Push adds value at the back of q.
+func (s *Slab[T]) Push(q *Queue, value T) {
+	h := s.Add(value)
+	if q.len == 0 {
+		q.head = h
+	} else {
+		s.cell(q.tail).next = h
+	}
+	q.tail = h
+	q.len++
+}
+
+// Front returns the first value of q, which must not be empty.
+func (s *Slab[T]) Front(q *Queue) *T { return s.At(q.head) }
+
+// Pop removes the first value of q, which must not be empty.
+func (s *Slab[T]) Pop(q *Queue) T {
+	h := q.head
+	q.head = s.cell(h).next
+	q.len--
+	return s.Take(h)
+}

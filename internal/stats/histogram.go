@@ -1,0 +1,102 @@
+package stats
+
+import (
+	"iter"
+	"math"
+	"math/bits"
+
+	"opsemu.example/opsemu/units"
+)
+
+// Each doubling of time is cut into 2^precision buckets, which keeps three digits.
+const precision = 10
+
+// A Histogram counts times, to within 0.1%. Its maximum is exact. The zero value is empty.
+type Histogram struct {
+	counts []int64
+	max    units.Time
+}
+
+func bucket(t units.Time) int {
+	shift := uint(bits.Len64(uint64(t)>>(precision+1))) & 63
+	return int(shift<<precision) + int(t>>shift)
+}
+
+// Add counts t, which must not be negative.
+func (h *Histogram) Add(t units.Time) {
+	if t > h.max || len(h.counts) == 0 {
+		h.reach(t)
+	}
+	h.counts[bucket(t)]++
+}
+
+//go:noinline
+func (h *Histogram) reach(t units.Time) {
+	h.max = max(h.max, t)
+	h.counts = append(h.counts, make([]int64, bucket(h.max)+1-len(h.counts))...)
+}
+
+// Merge counts the times of other, each made longer by shift.
+func (h *Histogram) Merge(other *Histogram, shift units.Time) {
+	if len(other.counts) == 0 {
+		return
+	}
+	h.reach(other.max + shift)
+	for t, count := range other.All() {
+		h.counts[bucket(t+shift)] += count
+	}
+}
+
+// All yields each occupied bucket in rising order, as a time that stands for it and a count.
+func (h *Histogram) All() iter.Seq2[units.Time, int64] {
+	return func(yield func(units.Time, int64) bool) {
+		for i, count := range h.counts {
+			if count > 0 && !yield(min(roundest(i), h.max), count) {
+				return
+			}
+		}
+	}
+}
+
+// roundest returns the time in a bucket that ends in the most zeros, so that a wait of exactly
+// two 128 ns slots reads as 256 ns.
+func roundest(bucket int) units.Time {
+	shift := max(bucket>>precision-1, 0)
+	low := units.Time(bucket-shift<<precision) << shift
+	high := low + (1<<shift - 1)
+	best := high
+	for step := units.Time(10); step <= high/10 && high-high%step >= low; step *= 10 {
+		best = high - high%step
+	}
+	return best
+}
+
+// Count returns how many times were added.
+func (h *Histogram) Count() (total int64) {
+	for _, count := range h.counts {
+		total += count
+	}
+	return total
+}
+
+// Max returns the longest time added.
+func (h *Histogram) Max() units.Time { return h.max }
+
+// Quantile returns the least time that a share q of the times do not exceed.
+func (h *Histogram) Quantile(q float64) units.Time {
+	total := h.Count()
+	return h.Rank(int64(math.Ceil(q*float64(total) - 1e-9)))
+}
+
+// Rank returns the nth shortest time, counted from 1.
+func (h *Histogram) Rank(n int64) units.Time {
+	for t, count := range h.All() {
+		if n -= count; n <= 0 {
+			return t
+		}
+	}
+	return h.max
+}
+
+// Reset empties h and keeps its memory.
+func (h *Histogram) Reset() { *h = Histogram{counts: h.counts[:0]} }
