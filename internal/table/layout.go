@@ -1,0 +1,154 @@
+package table
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+)
+
+// A Layout is the columns of a format.
+type Layout struct {
+	Columns []Column
+	// Orders gives, for each width that a file without a header may have, where each of the
+	// Columns stands. Those past the end of an order are absent.
+	Orders map[int][]int
+	// Usage is the rows' form, for messages: "time size [input output]".
+	Usage string
+	// Lenient accepts an unknown name for a needed column, if the known ones stand in their usual
+	// places. It suits a format whose values would give away a wrong guess.
+	Lenient bool
+}
+
+func (l Layout) knows(heading string) bool {
+	return slices.ContainsFunc(l.Columns, func(c Column) bool {
+		_, ok := c.named(heading)
+		return ok
+	})
+}
+
+func (l Layout) knowsAll(headings []string) bool {
+	return !slices.ContainsFunc(headings, func(heading string) bool { return !l.knows(heading) })
+}
+
+// Names reports whether the file has a header that names every column that layout needs.
+func (r *Reader) Names(layout Layout) bool {
+	_, ok := r.findHeader(layout)
+	return ok
+}
+
+// Select finds the layout's columns, by the header or else by their order, and returns a Field
+// for each. From then on, a row of another width is refused.
+func (r *Reader) Select(layout Layout) ([]Field, error) {
+	fields := make([]Field, len(layout.Columns))
+	for i, c := range layout.Columns {
+		fields[i], _ = c.field(-1, "")
+	}
+	if h, ok := r.findHeader(layout); ok {
+		r.selectByName(h, layout, fields)
+	} else {
+		r.selectByOrder(layout, fields)
+	}
+	r.learnMark(fields)
+	return fields, r.err
+}
+
+func (r *Reader) selectByName(h header, layout Layout, fields []Field) {
+	r.header, r.width, r.start = h.number, len(h.headings), h.place+1
+	if h.comment {
+		r.start = max(r.start, r.find(func(l line) bool { return mayBeRow(cellsOf(l.text, r.separator)) }))
+	}
+	r.adoptSeparator(h)
+	units := append(r.unitsUnder(), make([]string, r.width)...)
+	for i, c := range layout.Columns {
+		switch places := h.places(c); len(places) {
+		case 0:
+		case 1:
+			stated, _ := c.named(h.headings[places[0]])
+			fields[i] = r.place(h, c, places[0], cmp.Or(units[places[0]], stated))
+		default:
+			r.FailAt(h.number, "both %.40q and %.40q could be the %s column; rename one of them",
+				h.headings[places[0]], h.headings[places[1]], c.Names[0])
+		}
+	}
+}
+
+// adoptSeparator trusts the header's separator if the first row has it too: unlike a row, a header
+// has no decimal commas or free text to mislead. Someone may have typed the commas of a comment.
+func (r *Reader) adoptSeparator(h header) {
+	first := r.find(func(l line) bool { return l.number > h.number })
+	if first == len(r.head) || h.separator == blanks || h.separator == comma && (h.comment || r.separator == semicolon) {
+		return
+	}
+	if bytes.IndexByte(r.head[first].text, h.separator) >= 0 {
+		r.separator = h.separator
+	}
+}
+
+func (r *Reader) place(h header, c Column, index int, stated string) Field {
+	f, ok := c.field(index, stated)
+	if !ok {
+		r.FailAt(h.number, "the %s column is in %.40q; convert it to %s", f.Name, stated,
+			map[Measure]string{Time: "s, ms, us, ns or ps", Size: "bytes"}[c.Measure])
+	}
+	return f
+}
+
+func (r *Reader) selectByOrder(layout Layout, fields []Field) {
+	if r.start == len(r.head) {
+		r.failEmpty()
+		return
+	}
+	r.width = len(r.ahead(r.start)[0])
+	order, usual := layout.Orders[r.width]
+	h := r.looseHeader(layout)
+	if r.checkLoose(h, layout, order); !usual {
+		r.FailAt(r.head[r.start].number, "the row has %d columns; write rows of %q or name the columns in a header, %s",
+			r.width, layout.Usage, r.firstRowRemedy())
+	}
+	for i, index := range order {
+		c, stated := layout.Columns[i], ""
+		if h.headings != nil {
+			stated = h.unitAt(index, c)
+		}
+		fields[i] = r.place(h, c, index, stated)
+	}
+}
+
+func (r *Reader) firstRowRemedy() string {
+	if r.separator == comma {
+		return "put # before a title, and keep commas out of the numbers"
+	}
+	return "and put # before a title"
+}
+
+// looseHeader returns the nearest line above the rows that has a heading for each column,
+// though not all the names that are needed.
+func (r *Reader) looseHeader(layout Layout) header {
+	for place := r.start - 1; place >= 0; place-- {
+		if h := r.headerAt(place, r.width, layout); len(h.headings) == r.width && !h.isProse() &&
+			(!h.comment || slices.ContainsFunc(h.headings, layout.knows)) {
+			return h
+		}
+	}
+	return header{}
+}
+
+// checkLoose refuses a header that speaks against the usual order.
+func (r *Reader) checkLoose(h header, layout Layout, order []int) {
+	if !h.isFirm() || !slices.ContainsFunc(h.headings, layout.knows) {
+		return
+	}
+	agrees, missing := layout.Lenient, ""
+	for i, c := range layout.Columns {
+		places := h.places(c)
+		if len(places) > 0 && (i >= len(order) || !slices.Contains(places, order[i])) {
+			agrees = false
+		}
+		if len(places) == 0 && !c.Optional {
+			missing = cmp.Or(missing, c.Names[0])
+		}
+	}
+	if !agrees && missing != "" {
+		r.FailAt(h.number, "the header names no %s column; name the columns as in %q, or delete the line if it is a title", missing, layout.Usage)
+	}
+}

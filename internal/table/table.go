@@ -1,0 +1,225 @@
+// Package table streams the rows of a text file of numbers, however a person, a script or a
+// spreadsheet saved it. What could be read in two ways is refused, with its line and the cause.
+//
+// A Reader keeps its first error, so a caller reads the cells of a row freely and asks Err once.
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"opsemu.example/opsemu/internal/fault"
+)
+
+const (
+	maxLine  = 1 << 20 // bytes
+	headRows = 50      // lines read ahead, to learn how the file is written
+)
+
+// A line is one that was read ahead.
+type line struct {
+	number  int
+	text    []byte
+	comment bool
+}
+
+// A Reader steps through the rows of one file.
+type Reader struct {
+	path    string
+	file    *os.File
+	scanner *bufio.Scanner
+	scanned int    // lines so far
+	head    []line // read ahead and not yet served
+	start   int    // where in head the rows begin, unless a header says otherwise
+
+	separator byte
+	mark      byte // the decimal mark, or 0 until a number shows it
+	header    int  // its line, or 0
+	width     int  // cells in a row, or 0 for any number
+
+	line  int
+	rows  int
+	cells [][]byte
+	plain []byte // the last number that needed tidying
+	err   error
+}
+
+// Open opens a table. Call Select before Next if its columns have meanings.
+func Open(path string) (*Reader, error) {
+	file, err := openRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{path: path, file: file}
+	r.scanner = bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	r.scanner.Buffer(make([]byte, 64<<10), maxLine)
+	r.scanner.Split(splitLines)
+	if r.readHead(); r.err != nil {
+		file.Close()
+		return nil, r.err
+	}
+	return r, nil
+}
+
+// openRegular looks before it opens, because opening a pipe waits for a writer.
+func openRegular(path string) (*os.File, error) {
+	info, err := os.Stat(path)
+	var file *os.File
+	switch {
+	case err != nil:
+	case info.IsDir():
+		return nil, fault.Input("%s is a folder; name a file in it", path)
+	case !info.Mode().IsRegular():
+		return nil, fault.Input("%s is a pipe or a device; save its contents to a file first", path)
+	default:
+		file, err = os.Open(path)
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fault.Input("%s: %w; check the path", path, cause.Err)
+	}
+	return file, err
+}
+
+// Close releases the file.
+func (r *Reader) Close() error { return r.file.Close() }
+
+// Next moves to the next row. It returns false at the end, and after any error.
+// A file without rows is an error.
+func (r *Reader) Next() bool {
+	for r.err == nil {
+		text, ok := r.nextLine()
+		if !ok {
+			break
+		}
+		if isComment(text) {
+			continue
+		}
+		if r.splitRow(text); len(r.cells) > 0 {
+			r.rows++
+			r.checkWidth()
+			return r.err == nil
+		}
+	}
+	if r.rows == 0 {
+		r.failEmpty()
+	}
+	return false
+}
+
+func (r *Reader) failEmpty() {
+	if r.err == nil {
+		r.err = fault.Input("%s has no rows of numbers at its start; check that it is the file you meant", r.path)
+	}
+}
+
+func (r *Reader) nextLine() ([]byte, bool) {
+	if r.start < len(r.head) {
+		next := r.head[r.start]
+		r.start++
+		r.line = next.number
+		return next.text, true
+	}
+	return r.scan()
+}
+
+func (r *Reader) scan() ([]byte, bool) {
+	r.scanned++
+	r.line = r.scanned
+	if r.scanner.Scan() {
+		return r.scanner.Bytes(), true
+	}
+	if err := r.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+		r.Fail("the line is longer than the limit of 1 MiB; give a text file with one row on each line")
+	} else if err != nil {
+		r.err = fmt.Errorf("reading %s: %w", r.path, err)
+	}
+	return nil, false
+}
+
+func (r *Reader) splitRow(text []byte) {
+	text = cutRemark(text)
+	var closed bool
+	if r.cells, closed = split(r.cells[:0], text, r.separator); !closed {
+		r.Fail("a quote is not closed; keep each row on one line")
+	}
+	// People line up columns with runs of tabs and spaces, and then no cell is meant to be empty.
+	if r.separator == tab && len(r.cells) != r.width {
+		if r.cells, _ = split(r.cells[:0], text, blanks); len(r.cells) != r.width {
+			r.cells, _ = split(r.cells[:0], text, tab)
+		}
+	}
+}
+
+// checkWidth lets a row under a header end early: its last cells are empty.
+func (r *Reader) checkWidth() {
+	if r.width == 0 || len(r.cells) == r.width || len(r.cells) < r.width && r.header != 0 {
+		return
+	}
+	model := "the first row"
+	if r.header != 0 {
+		model = fmt.Sprintf("the header on line %d", r.header)
+	}
+	r.Fail("the row has %d columns, but %s has %d; %s", len(r.cells), model, r.width, r.widthRemedy())
+}
+
+func (r *Reader) widthRemedy() string {
+	if r.separator == comma && len(r.cells) > r.width {
+		return "if commas are also decimal or thousands marks, separate the columns with semicolons"
+	}
+	return "mend the row, or put # before it"
+}
+
+// Width returns the number of cells in the row, not counting empty ones at its end.
+func (r *Reader) Width() int { return len(r.cells) }
+
+// Line returns the line of the row, counted from 1.
+func (r *Reader) Line() int { return r.line }
+
+// HeaderLine returns the line of the header that Select used, or 0.
+func (r *Reader) HeaderLine() int { return r.header }
+
+// Text returns a cell of the row. It is valid until Next.
+func (r *Reader) Text(f Field) []byte {
+	if uint(f.Index) >= uint(len(r.cells)) {
+		return nil
+	}
+	return r.cells[f.Index]
+}
+
+// Err returns the first error, if any.
+func (r *Reader) Err() error { return r.err }
+
+// Fail refuses the current row, unless an error came before. It returns Err.
+func (r *Reader) Fail(format string, args ...any) error { return r.FailAt(r.line, format, args...) }
+
+// FailAt is Fail for any line.
+func (r *Reader) FailAt(line int, format string, args ...any) error {
+	if r.err == nil {
+		r.err = fault.Input("%s: line %d: %s", r.path, line, fmt.Sprintf(format, args...))
+	}
+	return r.err
+}
+
+// splitLines is a bufio.SplitFunc for lines that end in LF, CRLF or CR.
+func splitLines(data []byte, atEOF bool) (advance int, text []byte, err error) {
+	end := 0
+	for end < len(data) && data[end] != '\n' && data[end] != '\r' {
+		end++
+	}
+	switch rest := data[end:]; {
+	case bytes.HasPrefix(rest, []byte("\r\n")):
+		return end + 2, data[:end], nil
+	case len(rest) > 1, len(rest) == 1 && (atEOF || rest[0] == '\n'):
+		return end + 1, data[:end], nil
+	case atEOF && end > 0:
+		return end, data, nil
+	}
+	return 0, nil, nil
+}
