@@ -1,0 +1,44 @@
+package theory
+
+import (
+	"context"
+	"fmt"
+
+	"opsemu.example/opsemu/units"
+)
+
+// Prediction is what the models say about a System.
+type Prediction struct {
+	Exact, Approx *Model   // nil if there is none
+	Notes         []string // why an exact model, or a figure of one, was left out
+}
+
+// Model is the answer of one model. A figure that it does not give is nil.
+type Model struct {
+	Name   string
+	Params map[string]float64 // such as rho, mu, p_sched and mu_eff; in seconds and per second
+
+	Loss       *float64       // the share of packets that are dropped
+	Contention *float64       // the share that find their own channel taken, or wanted at the same instant
+	Throughput *float64       // the share of output channel time in use
+	Goodput    *float64       // the share of a rotor's capacity that carries packets
+	Wait       *units.Seconds // the mean, from arrival to the start of sending, of delivered packets
+}
+
+// Predict returns the exact model of s, if it has one that takes about two seconds at most, and its
+// usual approximation. It fails only if s is malformed or ctx ends.
+func Predict(ctx context.Context, s System) (Prediction, error) {
+	if err := ctx.Err(); err != nil {
+		return Prediction{}, err
+	}
+	if err := s.check(); err != nil {
+		return Prediction{}, fmt.Errorf("theory: %w", err)
+	}
+	s.Service = s.Service.normalized()
+	exact, notes := s.exact(ctx)
+	// Solvers give up when ctx ends, and what they return then means nothing.
+	if err := ctx.Err(); err != nil {
+		return Prediction{}, err
+	}
+	return Prediction{Exact: exact, Approx: s.approximate(), Notes: notes}, nil
+}
