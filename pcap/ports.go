@@ -1,0 +1,114 @@
+package pcap
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"net/netip"
+	"slices"
+
+	"opsemu.example/opsemu/internal/capture"
+	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/traffic"
+)
+
+// ports chooses each packet's input and output.
+type ports struct {
+	by              traffic.PortsBy
+	inputs, outputs int32
+	single          bool // one port a side, so there is nothing to choose
+	key             uint64
+	hosts           map[netip.Prefix]int32
+	lengths         []int // of the hosts' prefixes, shortest first
+}
+
+func newPorts(o Options) (*ports, error) {
+	p := &ports{
+		by: o.PortsBy, inputs: int32(o.Inputs), outputs: int32(o.Outputs), single: o.Inputs == 1 && o.Outputs == 1,
+		key: mix(0, o.Seed), hosts: map[netip.Prefix]int32{},
+	}
+	if p.single {
+		return p, nil
+	}
+	for _, host := range o.Hosts {
+		prefix, last := host.Prefix.Masked(), max(o.Inputs, o.Outputs)-1
+		if !prefix.IsValid() {
+			return nil, fault.Key("traffic.hosts", "an entry has no prefix; give one such as 10.0.0.0/24")
+		}
+		if host.Port < 0 || int64(host.Port) > int64(last) {
+			return nil, fault.Key("traffic.hosts", "%v is on port %v; choose one from 0 to %d", prefix, host.Port, last)
+		}
+		if port, listed := p.hosts[prefix]; listed && port != int32(host.Port) {
+			return nil, fault.Key("traffic.hosts", "%v is on both port %d and port %v; keep one", prefix, port, host.Port)
+		}
+		p.hosts[prefix] = int32(host.Port)
+		p.lengths = append(p.lengths, prefix.Bits())
+	}
+	slices.Sort(p.lengths)
+	p.lengths = slices.Compact(p.lengths)
+	return p, nil
+}
+
+// of returns the ports of the nth record. For copies, an output that no host entry fixes is left
+// open: it is a negative number that stands for the destination, for each copy to hash afresh.
+func (p *ports) of(h *capture.Headers, n int64) (input, output int32) {
+	var source, destination uint64
+	if h.IP {
+		source, destination = p.hashIP(h.Source), p.hashIP(h.Destination)
+	} else {
+		source, destination = p.hashLink(h.LinkSource, 2*n), p.hashLink(h.LinkDestination, 2*n+1)
+	}
+	if p.by == traffic.ByFlow {
+		flow := mix(mix(mix(source, 0), destination), uint64(h.Protocol)<<32|uint64(h.SourcePort)<<16|uint64(h.DestinationPort))
+		source, destination = flow, mix(flow, 0)
+	}
+	input, output = int32(scale(source, uint64(p.inputs))), int32(scale(destination, uint64(p.outputs)))
+	if p.by == traffic.ByCopies {
+		output = ^int32(destination >> 33)
+	}
+	if h.IP && len(p.hosts) > 0 {
+		input, output = p.listed(h.Source, p.inputs, input), p.listed(h.Destination, p.outputs, output)
+	}
+	return input, output
+}
+
+// listed returns the port of the longest prefix that holds a and names a port on this side.
+func (p *ports) listed(a netip.Addr, count, otherwise int32) int32 {
+	for _, length := range slices.Backward(p.lengths) {
+		prefix, _ := a.Prefix(length) // an IPv6 length gives an IPv4 address no prefix, and so no match
+		if port, ok := p.hosts[prefix]; ok && port < count {
+			return port
+		}
+	}
+	return otherwise
+}
+
+func (p *ports) hashIP(a netip.Addr) uint64 {
+	if a.Is4() {
+		b := a.As4()
+		return mix(p.key, uint64(binary.BigEndian.Uint32(b[:])))
+	}
+	b := a.As16()
+	return mix(mix(p.key, binary.BigEndian.Uint64(b[:])), binary.BigEndian.Uint64(b[8:]))
+}
+
+// hashLink hashes a number of the caller's in place of a missing address, to spread such frames.
+func (p *ports) hashLink(a capture.LinkAddress, otherwise int64) uint64 {
+	if a == 0 {
+		return mix(^p.key, uint64(otherwise))
+	}
+	return mix(p.key, uint64(a))
+}
+
+// mix adds a word to a hash, with the SplitMix64 function. It is the same on every platform.
+func mix(hash, word uint64) uint64 {
+	x := hash + (word+1)*0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// scale maps a hash evenly onto the numbers below n, without dividing.
+func scale(hash, n uint64) uint64 {
+	high, _ := bits.Mul64(hash, n)
+	return high
+}

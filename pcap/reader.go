@@ -1,0 +1,117 @@
+// Package pcap plays a capture, in pcap or pcapng form and gzipped or not, as a [traffic.Source].
+//
+// A packet's size is its length on the wire, however little of it was captured. No record is
+// skipped: what is untidy about a file is mended, counted and told by [Reader.Warnings].
+package pcap
+
+import (
+	"opsemu.example/opsemu/internal/capture"
+	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/traffic"
+	"opsemu.example/opsemu/units"
+)
+
+// maxChannels is the most that a switch has on one side.
+const maxChannels = 1 << 16
+
+// Options say how a capture is laid onto a switch.
+type Options struct {
+	Inputs, Outputs int
+	Wavelengths     int             // copies play on each of Inputs*Wavelengths channels; 0 means 1
+	PortsBy         traffic.PortsBy // by address if unset
+	Hosts           []traffic.Host  // the longest prefix wins; other addresses are hashed
+	Seed            uint64          // keys the hashes, and the offsets of copies
+	MaxGap          units.Time      // longer silences are cut to this; 0 cuts none
+	MTU             units.Size      // larger frames are split, keeping their bytes; 0 splits none
+}
+
+func (o Options) validate() error {
+	switch {
+	case min(o.Inputs, o.Outputs) < 1 || o.Wavelengths < 0 ||
+		max(o.Inputs, o.Outputs) > maxChannels/max(o.Wavelengths, 1):
+		return fault.Input("a capture needs from 1 to %d channels on each side, not %dx%d ports of %d wavelengths",
+			maxChannels, o.Inputs, o.Outputs, o.Wavelengths)
+	case o.MaxGap < 0 || o.MaxGap > units.MaxTime:
+		return fault.Key("traffic.max_gap", "%v is not a time from 0 to 100 days", o.MaxGap)
+	case o.MTU < 0:
+		return fault.Key("traffic.mtu", "%v is negative; give a size such as 1514B", o.MTU)
+	}
+	switch o.PortsBy {
+	case "", traffic.ByAddress, traffic.ByFlow, traffic.ByCopies:
+		return nil
+	}
+	return fault.Key("traffic.ports_by", "%q is unknown; choose address, flow or copies", o.PortsBy)
+}
+
+// A Reader plays one capture once. Its memory does not grow with the file, except with
+// [traffic.ByCopies], which holds 16 bytes a packet.
+type Reader struct {
+	timeline *timeline
+	next     func(*traffic.Packet) error
+	mtu      units.Size
+	rest     traffic.Packet // what is left of a frame being split
+	slivers  int64          // frames that exceed the MTU by no more than a link header
+	err      error
+}
+
+// Open opens a capture. It must be a file, not a pipe.
+func Open(path string, o Options) (*Reader, error) {
+	if err := o.validate(); err != nil {
+		return nil, err
+	}
+	ports, err := newPorts(o)
+	if err != nil {
+		return nil, err
+	}
+	file, err := capture.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	t := newTimeline(path, file, ports, o.MaxGap)
+	r := &Reader{timeline: t, next: t.next, mtu: o.MTU}
+	if o.PortsBy == traffic.ByCopies {
+		r.next = (&copies{file: t, options: o, limit: maxHeld}).next
+	}
+	return r, nil
+}
+
+// Read implements [traffic.Source]. Times start at 0 and never go back. The pieces of a split frame
+// all have the frame's time. A capture that lasts longer than [units.MaxTime] is an error.
+func (r *Reader) Read(packets []traffic.Packet) (int, error) {
+	for i := range packets {
+		p := &packets[i]
+		if r.rest.Size > 0 {
+			*p = r.rest
+		} else {
+			if r.err == nil {
+				r.err = r.next(p)
+			}
+			if r.err != nil {
+				return i, r.err
+			}
+		}
+		if r.mtu > 0 {
+			r.split(p)
+		}
+	}
+	return len(packets), nil
+}
+
+// split trims p to the MTU, and keeps the rest for later.
+func (r *Reader) split(p *traffic.Packet) {
+	const linkHeader = 26 // Ethernet with two VLAN tags and a checksum
+	if whole := r.rest.Size == 0; whole && p.Size > r.mtu && p.Size-r.mtu <= linkHeader {
+		r.slivers++
+	}
+	r.rest = *p
+	p.Size = min(p.Size, r.mtu)
+	r.rest.Size -= p.Size
+}
+
+// Tick gives, after io.EOF, the real tick of the capture's clock: the longest time that divides all
+// its gaps, if they are varied enough to show that, and at least the tick that the file declares.
+// It is 0 if the file has no times.
+func (r *Reader) Tick() units.Time { return max(r.timeline.clock.tick(), r.timeline.file.Resolution()) }
+
+// Close closes the file.
+func (r *Reader) Close() error { return r.timeline.file.Close() }
