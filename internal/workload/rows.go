@@ -2,8 +2,9 @@ package workload
 
 import (
 	"bytes"
-	"math/rand/v2"
+	"hash/crc32"
 
+	"opsemu.example/opsemu/internal/random"
 	"opsemu.example/opsemu/internal/table"
 	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
@@ -51,7 +52,7 @@ type rows struct {
 	time, size, input, output table.Field
 	unit                      string // of times, unless the file states one
 
-	random    *rand.Rand
+	random    random.Stream
 	addresses bool // whether the file has addresses in place of ports
 	count     int64
 	widest    int
@@ -62,11 +63,11 @@ func openRows(path string, p Ports, f format) (*rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	const purpose = 0x7472616365 // keeps this stream apart from others of the same seed
+	const wholeFile = -1 // a place that no port or hop has
 	return &rows{
 		Reader: r, format: f, ports: p, unit: f.layout.Columns[0].Unit,
 		time: fields[0], size: fields[1], input: fields[2], output: fields[3],
-		random: rand.New(rand.NewPCG(mix(p.Seed), purpose)),
+		random: random.Seed{Design: p.Seed}.Stream(random.Routes, wholeFile),
 	}, nil
 }
 
@@ -126,17 +127,6 @@ func (r *rows) port(f table.Field, count int) int {
 	case !f.Present():
 		return r.random.IntN(count)
 	}
-	hash := mix(r.ports.Seed)
-	for _, c := range r.Text(f) {
-		hash = mix(hash + uint64(c))
-	}
-	return int(hash % uint64(count))
-}
-
-// mix is one step of SplitMix64.
-func mix(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
+	host := random.Seed{Design: r.ports.Seed}.Stream(random.Routes, int(crc32.ChecksumIEEE(r.Text(f))>>1))
+	return host.IntN(count)
 }
