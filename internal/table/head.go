@@ -98,6 +98,16 @@ func (r *Reader) ahead(from int) (rows [][][]byte) {
 	return rows
 }
 
+// Above returns the cells of the line just above the rows, if it is no comment. Call it before Next.
+func (r *Reader) Above() (cells []string) {
+	if r.start > 0 && !r.head[r.start-1].comment {
+		for _, cell := range cellsOf(r.head[r.start-1].text, r.separator) {
+			cells = append(cells, string(cell))
+		}
+	}
+	return cells
+}
+
 // LoneNumber takes away the first row if it holds just one number, and returns that and its line.
 // The line is 0 if there is no such row. Call it before Select.
 func (r *Reader) LoneNumber() (value float64, at int) {

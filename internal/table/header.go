@@ -18,7 +18,7 @@ type header struct {
 var (
 	// commentLead matches a comment's mark and an opening such as "columns:".
 	commentLead = regexp.MustCompile(`^[\s"]*(#+|//+|%+)\s*(\pL[\pL ]*:\s*)?`)
-	proseWords  = strings.Fields("and of the for with by per vs versus is are each")
+	proseWords  = strings.Fields("and of the for with by per vs versus is are each to x")
 )
 
 // headerAt splits a line of the head for rows of the given width.
@@ -63,9 +63,12 @@ func joinWords(words []string, width int, layout Layout) []string {
 
 // isProse tells a sentence that mentions columns from a list of them.
 func (h header) isProse() bool {
-	return h.separator == blanks && slices.ContainsFunc(h.headings, func(word string) bool {
-		return slices.Contains(proseWords, strings.ToLower(word))
-	})
+	for i := 1; i < len(h.headings) && h.separator == blanks; i++ {
+		if slices.Contains(proseWords, strings.ToLower(h.headings[i])) && !strings.EqualFold(h.headings[i-1], "from") {
+			return true
+		}
+	}
+	return false
 }
 
 // isFirm reports whether h can hardly be a passing remark.

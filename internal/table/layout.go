@@ -76,10 +76,11 @@ func (r *Reader) selectByName(h header, layout Layout, fields []Field) {
 // has no decimal commas or free text to mislead. Someone may have typed the commas of a comment.
 func (r *Reader) adoptSeparator(h header) {
 	first := r.find(func(l line) bool { return l.number > h.number })
-	if first == len(r.head) || h.separator == blanks || h.separator == comma && (h.comment || r.separator == semicolon) {
+	if first == len(r.head) || h.separator == blanks || h.separator == comma && h.comment {
 		return
 	}
-	if bytes.IndexByte(r.head[first].text, h.separator) >= 0 {
+	text := r.head[first].text
+	if bytes.IndexByte(text, h.separator) >= 0 && (r.separator != semicolon || len(cellsOf(text, semicolon)) != r.width) {
 		r.separator = h.separator
 	}
 }
@@ -102,8 +103,8 @@ func (r *Reader) selectByOrder(layout Layout, fields []Field) {
 	order, usual := layout.Orders[r.width]
 	h := r.looseHeader(layout)
 	if r.checkLoose(h, layout, order); !usual {
-		r.FailAt(r.head[r.start].number, "the row has %d columns; write rows of %q or name the columns in a header, %s",
-			r.width, layout.Usage, r.firstRowRemedy())
+		r.FailAt(r.head[r.start].number, "the row has %s; write rows of %q or name the columns in a header, %s",
+			columns(r.width), layout.Usage, r.firstRowRemedy())
 	}
 	for i, index := range order {
 		c, stated := layout.Columns[i], ""

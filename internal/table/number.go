@@ -73,6 +73,13 @@ func (r *Reader) Float(f Field) float64 {
 	return value
 }
 
+// HasDecimals reports whether a cell is written as a number that is not whole, with no unit after it.
+func (r *Reader) HasDecimals(f Field) bool {
+	f.unit = unit{}
+	value := r.Float(f)
+	return value != math.Trunc(value) && endsInDigit(r.Text(f))
+}
+
 // Weight is the Field of a number that may be a percentage, for a table without a Layout.
 func Weight(index int) Field { return Field{Index: index, Name: "value", measure: Share} }
 

@@ -144,6 +144,9 @@ func (r *Reader) learnMark(fields []Field) {
 // After an error it returns zero.
 func (r *Reader) number(f Field) ([]byte, unit) {
 	text := r.Text(f)
+	if r.isPlain(text) {
+		return text, f.unit
+	}
 	s, ok := parseSpelling(text, f.measure)
 	if !ok {
 		r.failNumber(f)
@@ -169,6 +172,12 @@ func (r *Reader) number(f Field) ([]byte, unit) {
 		r.plain = append(append(r.plain, 'e'), s.exponent...)
 	}
 	return r.plain, s.unit
+}
+
+// isPlain reports whether text needs no tidying, as in nearly every row of a large file.
+func (r *Reader) isPlain(text []byte) bool {
+	n := leadingDigits(text)
+	return n > 0 && (n == len(text) || r.mark == '.' && text[n] == '.' && n+1+leadingDigits(text[n+1:]) == len(text))
 }
 
 // settleMark holds a file to one decimal mark.

@@ -84,8 +84,10 @@ func closingQuote(text []byte, open int) int {
 func isBlank(c byte) bool { return c == ' ' || c == tab }
 func isDigit(c byte) bool { return c-'0' <= 9 }
 
+func endsInDigit(text []byte) bool { return len(text) > 0 && isDigit(text[len(text)-1]) }
+
 func trim(text []byte) []byte {
-	if len(text) > 0 && isDigit(text[0]) && isDigit(text[len(text)-1]) {
+	if endsInDigit(text) && isDigit(text[0]) {
 		return text
 	}
 	return bytes.TrimSpace(text)
@@ -112,7 +114,7 @@ func cutRemark(text []byte) []byte {
 		return text
 	}
 	before := bytes.TrimSpace(text[:at])
-	if len(before) > 0 && isDigit(before[len(before)-1]) || at+1 < len(text) && isBlank(text[at+1]) {
+	if endsInDigit(before) || at+1 < len(text) && isBlank(text[at+1]) {
 		return before
 	}
 	return text

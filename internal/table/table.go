@@ -150,7 +150,7 @@ func (r *Reader) splitRow(text []byte) {
 		r.Fail("a quote is not closed; keep each row on one line")
 	}
 	// People line up columns with runs of tabs and spaces, and then no cell is meant to be empty.
-	if r.separator == tab && len(r.cells) != r.width {
+	if r.separator == tab && (len(r.cells) > r.width || len(r.cells) < r.width && endsInDigit(text)) {
 		if r.cells, _ = split(r.cells[:0], text, blanks); len(r.cells) != r.width {
 			r.cells, _ = split(r.cells[:0], text, tab)
 		}
@@ -166,7 +166,14 @@ func (r *Reader) checkWidth() {
 	if r.header != 0 {
 		model = fmt.Sprintf("the header on line %d", r.header)
 	}
-	r.Fail("the row has %d columns, but %s has %d; %s", len(r.cells), model, r.width, r.widthRemedy())
+	r.Fail("the row has %s, but %s has %d; %s", columns(len(r.cells)), model, r.width, r.widthRemedy())
+}
+
+func columns(n int) string {
+	if n == 1 {
+		return "1 column"
+	}
+	return fmt.Sprintf("%d columns", n)
 }
 
 func (r *Reader) widthRemedy() string {

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"opsemu.example/opsemu/internal/table"
@@ -17,6 +18,7 @@ type grid struct {
 type gridRow struct {
 	line  int
 	named bool // whether its first cell is text or empty; that cell is then not in cells
+	label string
 	cells []float64
 }
 
@@ -27,6 +29,7 @@ func readDense(path string, inputs, outputs int) (g grid, err error) {
 		return g, err
 	}
 	defer r.Close()
+	above := r.Above()
 	for limit := cmp.Or(inputs, maxPorts); r.Next(); {
 		if len(g.rows) > limit {
 			return g, r.Fail("the matrix has more than %d rows; give one for each input", limit)
@@ -35,12 +38,16 @@ func readDense(path string, inputs, outputs int) (g grid, err error) {
 	}
 	if r.Err() == nil {
 		g.interpret(r, inputs, outputs)
+		g.checkLabels(r, above)
 	}
 	return g, r.Err()
 }
 
 func readGridRow(r *table.Reader) gridRow {
 	row := gridRow{line: r.Line(), named: !r.IsNumber(table.Weight(0))}
+	if row.named {
+		row.label = fmt.Sprintf("%.100s", r.Text(table.Weight(0)))
+	}
 	if r.Width() > maxPorts+1 {
 		r.Fail("the row is past the limit of %d outputs; give one column for each output", maxPorts)
 		return row
@@ -90,6 +97,19 @@ func (g *grid) interpret(r *table.Reader, inputs, outputs int) {
 	}
 	if len(rows) != inputs {
 		r.FailAt(last.line, "the matrix has %d rows, where %d inputs need one each; mend it, or write rows of %q", len(rows), inputs, listLayout.Usage)
+	}
+}
+
+// checkLabels refuses rows and columns that name the same ports in different orders.
+func (g *grid) checkLabels(r *table.Reader, columns []string) {
+	if len(columns) < len(g.rows) {
+		return
+	}
+	columns = columns[len(columns)-len(g.rows):]
+	for i, row := range g.rows {
+		if row.label != "" && row.label != columns[i] && slices.Contains(columns, row.label) {
+			r.FailAt(row.line, "%.40q labels row %d but another column; put rows and columns in the same order", row.label, i+1)
+		}
 	}
 }
 

@@ -57,7 +57,6 @@ func byShape(path string) (kinds []Kind) {
 
 // startsAs reports whether the first rows suit f, on the largest switch.
 func startsAs(path string, f format) bool {
-	const sample = 1000
 	r, err := openRows(path, Ports{Inputs: maxPorts, Outputs: maxPorts}, f)
 	if err != nil {
 		return false

@@ -6,7 +6,6 @@ import (
 
 	"opsemu.example/opsemu/internal/random"
 	"opsemu.example/opsemu/internal/table"
-	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
 )
 
@@ -15,6 +14,9 @@ type Ports struct {
 	Inputs, Outputs int
 	Seed            uint64 // keys the hash that gives ports to rows without them
 }
+
+// sample is how many rows are enough to judge a file by.
+const sample = 1000
 
 // A format is a table whose first four columns are a time, a size, an input and an output.
 type format struct {
@@ -50,12 +52,12 @@ type rows struct {
 	format
 	ports                     Ports
 	time, size, input, output table.Field
-	unit                      string // of times, unless the file states one
 
 	random    random.Stream
 	addresses bool // whether the file has addresses in place of ports
 	count     int64
 	widest    int
+	doubtful  bool // whether times that are taken for nanoseconds have decimals
 }
 
 func openRows(path string, p Ports, f format) (*rows, error) {
@@ -65,7 +67,7 @@ func openRows(path string, p Ports, f format) (*rows, error) {
 	}
 	const wholeFile = -1 // a place that no port or hop has
 	return &rows{
-		Reader: r, format: f, ports: p, unit: f.layout.Columns[0].Unit,
+		Reader: r, format: f, ports: p,
 		time: fields[0], size: fields[1], input: fields[2], output: fields[3],
 		random: random.Seed{Design: p.Seed}.Stream(random.Routes, wholeFile),
 	}, nil
@@ -85,22 +87,25 @@ func openTable(path string, layout table.Layout) (*table.Reader, []table.Field, 
 }
 
 // next reads a row. The packet lacks its time. At the end, or after an error, ok is false.
-func (r *rows) next() (at table.Instant, packet traffic.Packet, ok bool) {
+func (r *rows) next() (at table.Instant, p packet, ok bool) {
 	if !r.Next() {
-		return at, packet, false
+		return at, p, false
 	}
 	if r.count++; r.count == 1 {
 		r.checkFirst()
 	}
-	r.widest = max(r.widest, r.Width())
-	at, packet.Size = r.Instant(r.time), units.Size(r.Int(r.size))
-	if packet.Size < 1 {
-		r.Fail("the size is %d; give at least 1 byte, or remove the row", packet.Size)
-	} else if packet.Size > r.maxSize {
-		r.Fail("the size %d is past the limit of %s", packet.Size, r.limit)
+	if r.count <= sample && r.layout.Columns[0].Unit == "ns" && !r.time.Stated {
+		r.doubtful = r.doubtful || r.HasDecimals(r.time)
 	}
-	packet.Input, packet.Output = r.port(r.input, r.ports.Inputs), r.port(r.output, r.ports.Outputs)
-	return at, packet, r.Err() == nil
+	r.widest = max(r.widest, r.Width())
+	at, p.Size = r.Instant(r.time), units.Size(r.Int(r.size))
+	if p.Size < 1 {
+		r.Fail("the size is %d; give at least 1 byte, or remove the row", p.Size)
+	} else if p.Size > r.maxSize {
+		r.Fail("the size %d is past the limit of %s", p.Size, r.limit)
+	}
+	p.Input, p.Output = r.port(r.input, r.ports.Inputs), r.port(r.output, r.ports.Outputs)
+	return at, p, r.Err() == nil
 }
 
 func (r *rows) checkFirst() {
