@@ -112,6 +112,8 @@ func (h *Headers) loopback(b []byte) {
 	switch b[0] | b[3] {
 	case 2, 10, 23, 24, 28, 30: // IPv4, then IPv6 as each system numbers it
 		h.ip(b[4:])
+	default:
+		h.serial(b) // some systems give their serial links this type
 	}
 }
 

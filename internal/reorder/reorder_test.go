@@ -1,0 +1,81 @@
+package reorder
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+type record struct{ key, place int }
+
+func before(a, b record) bool { return a.key < b.key }
+
+func drive(s *Sorter[record], in []record) (out, refused []record) {
+	for _, r := range in {
+		if s.Full() {
+			first, _ := s.Pop()
+			out = append(out, first)
+		}
+		if !s.Push(r) {
+			refused = append(refused, r)
+		}
+	}
+	for r, ok := s.Pop(); ok; r, ok = s.Pop() {
+		out = append(out, r)
+	}
+	return out, refused
+}
+
+func TestAcceptedRecordsComeOutStablySorted(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		window, spread := random.IntN(12), 1+random.IntN(10)
+		in := make([]record, random.IntN(60))
+		for i := range in {
+			in[i] = record{i/2 - random.IntN(spread), i}
+		}
+		s := New(window, before)
+		got, refused := drive(s, in)
+
+		var want []record
+		var steps int64
+		for _, r := range in {
+			greater := 0
+			for _, ahead := range want {
+				if before(r, ahead) {
+					greater++
+				}
+			}
+			if slices.Contains(refused, r) {
+				if greater <= window {
+					t.Fatalf("window %d refused %v, behind only %d greater: %v", window, r, greater, in)
+				}
+				continue
+			}
+			if len(want) > 0 && before(r, want[len(want)-1]) {
+				steps++
+			}
+			want = append(want, r)
+		}
+		slices.SortStableFunc(want, func(a, b record) int { return cmp.Compare(a.key, b.key) })
+		if !slices.Equal(got, want) || s.OutOfOrder() != steps {
+			t.Fatalf("window %d on %v:\ngot  %v, %d out of order\nwant %v, %d", window, in, got, s.OutOfOrder(), want, steps)
+		}
+	}
+}
+
+func TestWorkIsNotQuadratic(t *testing.T) {
+	const n = 20000
+	for name, c := range map[string]struct{ step, most int }{"in order": {1, 1}, "reversed": {-1, 60}} {
+		in := make([]record, n)
+		for i := range in {
+			in[i].key = i * c.step
+		}
+		comparisons := 0
+		out, _ := drive(New(n, func(a, b record) bool { comparisons++; return before(a, b) }), in)
+		if len(out) != n || comparisons > c.most*n {
+			t.Errorf("%s: %d records out, after %d comparisons", name, len(out), comparisons)
+		}
+	}
+}
