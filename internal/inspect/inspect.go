@@ -13,10 +13,9 @@ import (
 	"opsemu.example/opsemu/internal/workload"
 )
 
-const (
-	kindCapture workload.Kind = "pcap"
-	choices                   = "pcap, trace, flow-sizes, flow-list, matrix or departures"
-)
+const kindCapture workload.Kind = "pcap"
+
+const choices = "pcap, trace, flow-sizes, flow-list, matrix or departures"
 
 var readers = map[workload.Kind]func(*Summary, context.Context) error{
 	kindCapture:             (*Summary).readCapture,

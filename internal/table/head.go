@@ -66,20 +66,23 @@ func (l line) cells() [][]byte { return cellsOf(l.text, separatorOf(l.text)) }
 
 // isNumbers reports whether l is surely a row.
 func (l line) isNumbers() bool {
-	numbers, words := census(l.cells())
+	numbers, words := census(l.cells(), func(cell []byte) bool {
+		_, ok := parseSpelling(cell, Share)
+		return ok
+	})
 	return numbers > words
 }
 
 // mayBeRow errs on the side of a row: a title taken for one is refused, and a damaged row taken
 // for a title would be lost in silence.
 func mayBeRow(cells [][]byte) bool {
-	numbers, words := census(cells)
+	numbers, words := census(cells, numberLike.Match)
 	return numbers > 0 && (numbers >= words || numberLike.Match(cells[0]))
 }
 
-func census(cells [][]byte) (numbers, words int) {
+func census(cells [][]byte, isNumber func([]byte) bool) (numbers, words int) {
 	for _, cell := range cells {
-		if numberLike.Match(cell) {
+		if isNumber(cell) {
 			numbers++
 		} else if len(cell) > 0 {
 			words++

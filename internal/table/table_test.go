@@ -72,6 +72,7 @@ func TestEveryWayOfSavingGivesTheSameRows(t *testing.T) {
 		"title":                   "Trace of run 7\n\n0.5 100\n1.25 1500\n",
 		"title with commas":       "Run 7\n0.5,100\n1.25,1500\n",
 		"title above a header":    "2024 traffic report\nsep=;\nSIZE;Time\n100;0.5\n1500;1.25\n",
+		"dated title":             "Exported 2024-01-01 12:00\ntime,size\n0.5,100\n1.25,1500\n",
 		"comments":                "# size and time\n// x\n0.5 100 # first\n% y\n1.25 1500\n",
 		"long licence":            strings.Repeat("# some terms\n", 500) + "# bytes time_ms\n100 500\n1500 1250\n",
 		"header behind #":         "# columns: size, time (us)\n100 500000\n1500 1250000\n",

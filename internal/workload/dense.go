@@ -12,7 +12,8 @@ import (
 type grid struct {
 	rows     []gridRow
 	entries  []Entry
-	labelled bool // by more than a column that happens to count up
+	labelled bool // by text or an empty corner
+	guessed  bool // whether a row or a column was taken for labels only because it counts up
 }
 
 type gridRow struct {
@@ -78,6 +79,7 @@ func (g *grid) interpret(r *table.Reader, inputs, outputs int) {
 	}
 	inputs, outputs = cmp.Or(inputs, len(rows)), cmp.Or(outputs, len(rows))
 	numbered := len(last.cells) == outputs+1 && countsUp(firstColumn(rows))
+	g.guessed = !g.labelled && (numbered || len(rows) < len(g.rows))
 	for input, row := range rows {
 		if numbered {
 			row.cells = row.cells[1:]

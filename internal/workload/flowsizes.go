@@ -2,12 +2,15 @@ package workload
 
 import (
 	"math"
+	"regexp"
 	"sort"
 
 	"opsemu.example/opsemu/internal/table"
 )
 
 const maxPoints = 1 << 22
+
+var thousands = regexp.MustCompile(`^[0-9]{3}$`)
 
 var flowSizesLayout = table.Layout{
 	Columns: []table.Column{
@@ -62,6 +65,8 @@ func readPoints(r *table.Reader, size, cdf table.Field) (points []point) {
 	for r.Next() {
 		p := point{r.Float(size), r.Float(cdf)}
 		switch {
+		case points == nil && r.HeaderLine() == 0 && r.Width() == 3 && len(r.Text(size)) <= 3 && thousands.Match(r.Text(table.Field{Index: 1})):
+			r.Fail("the first two numbers may be one size with its thousands set apart; write it in one piece, or name three columns in a header")
 		case p.size < 0 || p.cdf < 0:
 			r.Fail("the row has a negative number; write a size and its cumulative probability")
 		case p.size > float64(flowList.maxSize):

@@ -35,6 +35,8 @@ func ReadMatrix(path string, inputs, outputs int) ([]Entry, error) {
 	}
 	dense, denseErr := readDense(path, inputs, outputs)
 	switch {
+	case listErr == nil && dense.guessed && len(list) == len(dense.rows): // a list in order, with no idle pair
+		return list, nil
 	case listErr == nil && denseErr == nil && !dense.labelled:
 		return nil, fault.Input("%s is ambiguous: it reads both as a dense matrix and as rows of %q; "+
 			`put the header "input output weight" above a list ("id" first, if it has one), or a label such as in0 before each row of a matrix`, path, listLayout.Usage)

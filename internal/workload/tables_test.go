@@ -44,6 +44,7 @@ func TestFlowSizes(t *testing.T) {
 		"10 0.5\n20 0.9\n":       "line 2: the probabilities end at 0.9",
 		"0 10\n0.5 20\n1 30\n":   "end at 30",
 		"10\n2000 0.5\n3000 1\n": "line 1: 10 stands alone",
+		"1,000,0\n10,000,1\n":    "line 1: the first two numbers",
 		"0 0\n0 1\n":             "every flow has size 0",
 	} {
 		_, err := ReadFlowSizes(save(t, text))
@@ -63,6 +64,7 @@ func TestMatrix(t *testing.T) {
 		"0 1 2\n0 0.5 0.25\n0 0 0\n2 0 0\n",
 		"0 0 0.5 0.25\n1 0 0 0\n2 2 0 0\n",
 		"2 0 2\n0 2 0.25\n0 1 0.5\n1 1 0\n",
+		"0 0 1 0.5\n1 0 2 0.25\n2 2 0 2\n",
 		"7,2,0,2\n8,0,2,0.25\n3,0,1,0.5\n",
 		"weight dst src\n2 0 2\n0.25 2 0\n0.5 1 0\n",
 		"from to w\n2 0 2\n0 2 0.25\n0 1 0.5\n",
