@@ -1,8 +1,6 @@
 package traffic
 
 import (
-	"math"
-
 	"opsemu.example/opsemu/internal/wire"
 	"opsemu.example/opsemu/units"
 )
@@ -42,28 +40,13 @@ func newBucket(s Shaper) *bucket {
 }
 
 func (b *bucket) Admit(ready units.Time, size uint32) (units.Time, bool) {
-	cost := lasting(float64(size) * b.perByte)
+	cost := wire.Lasting(float64(size) * b.perByte)
 	// A packet larger than the bucket waits until it is full, and leaves it in debt.
 	at := max(ready, b.next, b.full-max(b.depth-cost, 0))
 	if b.police && (at > ready || cost > b.depth) {
 		return 0, false
 	}
-	b.full = later(max(b.full, at), cost)
-	b.next = later(at, lasting(float64(size)*b.peakPerByte))
+	b.full = wire.Later(max(b.full, at), cost)
+	b.next = wire.Later(at, wire.Lasting(float64(size)*b.peakPerByte))
 	return at, true
 }
-
-// lasting rounds picoseconds to a time, of MaxTime at most.
-func lasting(picoseconds float64) units.Time {
-	if picoseconds >= float64(units.MaxTime) {
-		return units.MaxTime
-	}
-	return units.Time(math.Round(picoseconds))
-}
-
-// later adds a span to a moment, stopping just past MaxTime, where the engine gives up.
-func later(t, span units.Time) units.Time {
-	return units.Time(min(uint64(t)+uint64(span), uint64(units.MaxTime)+1))
-}
-
-var _ wire.Shaper = (*bucket)(nil)

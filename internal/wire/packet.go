@@ -68,24 +68,3 @@ type Outcome struct {
 	Packet
 	Start units.Time // of sending; for a drop, its arrival
 }
-
-// Timing says how long packets take on a channel.
-type Timing struct {
-	PerByte float64    // picoseconds
-	Guard   units.Time // dead time after each packet, when unslotted
-	Slot    units.Time // 0 unless the node moves slots
-}
-
-// Send returns the time that size bytes take.
-func (t Timing) Send(size uint32) units.Time { return units.Time(float64(size)*t.PerByte + 0.5) }
-
-// Hold returns how long a packet or slot of size bytes keeps a channel from others.
-func (t Timing) Hold(size uint32) units.Time {
-	if t.Slot > 0 {
-		return t.Slot
-	}
-	return t.Send(size) + t.Guard
-}
-
-// RoundUp returns the least multiple of step that is not below t.
-func RoundUp(t, step units.Time) units.Time { return (t + step - 1) / step * step }

@@ -1,0 +1,46 @@
+package fdl
+
+import (
+	"slices"
+
+	"opsemu.example/opsemu/internal/wire"
+	"opsemu.example/opsemu/units"
+)
+
+// horizon remembers only where each wavelength's last booking ends. What the coarse delays leave
+// empty in front of a packet is wasted.
+type horizon struct {
+	set  *Set
+	ends []units.Time
+}
+
+func newHorizon(set *Set, wavelengths int) wire.Scheduler {
+	return &horizon{set, make([]units.Time, wavelengths)}
+}
+
+func (h *horizon) Fit(at, _ units.Time, from, to int) (start units.Time, wavelength int, ok bool) {
+	ends := h.ends[from:to]
+	delay, ok := h.set.Cover(slices.Min(ends) - at)
+	if !ok {
+		return 0, 0, false
+	}
+	start = at + delay
+	// As an unsigned number, the gap to an end after start is larger than any real one.
+	smallest := ^uint64(0)
+	for w, end := range ends {
+		if gap := uint64(start - end); gap < smallest {
+			smallest, wavelength = gap, w
+		}
+	}
+	return start, from + wavelength, true
+}
+
+func (h *horizon) Free(at, _ units.Time, wavelength int) bool { return h.ends[wavelength] <= at }
+
+func (h *horizon) Book(_, start, length units.Time, wavelength int) {
+	h.ends[wavelength] = start + length
+}
+
+func (h *horizon) Ends() []units.Time { return h.ends }
+
+func (h *horizon) CopyFrom(other wire.Scheduler) { copy(h.ends, other.Ends()) }

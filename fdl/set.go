@@ -1,0 +1,75 @@
+package fdl
+
+import (
+	"slices"
+
+	"opsemu.example/opsemu/internal/wire"
+	"opsemu.example/opsemu/units"
+)
+
+// A Set is the delays that a packet can be given. They always include 0.
+type Set struct {
+	delays  []units.Time
+	longest units.Time
+	step    units.Time // if the delays are its multiples
+}
+
+// Set returns the delays. A nil section is bufferless, and has only 0.
+func (c *Config) Set() *Set {
+	delays := []units.Time{0}
+	if c != nil {
+		for _, delay := range c.Delays {
+			delays = append(delays, units.Time(delay))
+		}
+		for i := units.Count(1); c.Lines != nil && i <= *c.Lines; i++ {
+			delays = append(delays, units.Time(i)*units.Time(c.Step))
+		}
+	}
+	slices.Sort(delays)
+	delays = slices.Compact(delays)
+	s := &Set{delays: delays, longest: delays[len(delays)-1], step: 1}
+	if len(delays) > 1 {
+		s.step = delays[1]
+	}
+	for i, delay := range delays {
+		if delay != units.Time(i)*s.step {
+			s.step = 0
+		}
+	}
+	return s
+}
+
+// Delays returns the delays in rising order.
+func (s *Set) Delays() []units.Time { return slices.Clone(s.delays) }
+
+// Cover returns the shortest delay that is at least wait, or false if even the longest is not.
+func (s *Set) Cover(wait units.Time) (units.Time, bool) {
+	if wait > s.longest {
+		return 0, false
+	}
+	if s.step == 0 {
+		return s.search(wait), true
+	}
+	return wire.RoundUp(max(wait, 0), s.step), true
+}
+
+func (s *Set) search(wait units.Time) units.Time {
+	i, _ := slices.BinarySearch(s.delays, wait)
+	return s.delays[i]
+}
+
+// schedulers holds the constructor of each Scheduler.
+var schedulers = map[Scheduler]func(set *Set, wavelengths int) wire.Scheduler{
+	Horizon:     newHorizon,
+	VoidFilling: newVoids,
+}
+
+// Schedulers returns a function that makes the scheduler of one output.
+// It is the engine's way in; programs call opsemu.Run.
+func (c *Config) Schedulers(wavelengths int) func() wire.Scheduler {
+	set, build := c.Set(), newHorizon
+	if c != nil && c.Scheduler != "" {
+		build = schedulers[c.Scheduler]
+	}
+	return func() wire.Scheduler { return build(set, wavelengths) }
+}

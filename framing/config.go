@@ -1,0 +1,83 @@
+// Package framing describes how packets are put on a fibre: slots, guards, segmentation and
+// packing, and the link whose timing errors use up the guard.
+package framing
+
+import (
+	"math"
+
+	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/keys"
+	"opsemu.example/opsemu/internal/wire"
+	"opsemu.example/opsemu/units"
+)
+
+// Config is the framing section of a design. A zero field is unset, and means its default.
+type Config struct {
+	Slot           units.Time  `json:"slot,omitzero" min:"1ps" max:"1h" doc:"Length of a slot, guards included. The switch is unslotted if it is unset."`
+	Guard          units.Time  `json:"guard,omitzero" max:"1h" doc:"Dead time in each slot or, unslotted, after each packet."`
+	Gaps           units.Count `json:"gaps,omitzero" default:"1" min:"1" max:"1000" doc:"Guards per slot."`
+	Symbol         units.Time  `json:"symbol,omitzero" min:"1ps" doc:"If set, the slot must be whole symbols plus its guards."`
+	SlotsPerFrame  units.Count `json:"slots_per_frame,omitzero" default:"1" min:"1" max:"1T" doc:"Changes no result: it enters the manifest's frame hash."`
+	FramesPerEpoch units.Count `json:"frames_per_epoch,omitzero" default:"1" min:"1" max:"1T" doc:"Changes no result: it enters the manifest's frame hash."`
+	Header         units.Size  `json:"header,omitzero" doc:"Bytes of each slot that carry no packet."`
+	Fill           Fill        `json:"fill,omitzero" default:"one" oneof:"one pack" doc:"Whether packets for one output share slots."`
+	Timeout        *units.Time `json:"timeout,omitzero" max:"1d" doc:"Pack: the longest wait for a slot to fill. 8 slots if it is unset."`
+}
+
+// Fill says whether packets share slots.
+type Fill string
+
+// The ways to fill slots.
+const (
+	One  Fill = "one"  // a packet takes whole slots of its own
+	Pack Fill = "pack" // packets for one output share slots
+)
+
+// Validate checks the section by itself.
+func (c Config) Validate() error {
+	if err := keys.Check(c, "framing"); err != nil || c.Slot == 0 {
+		return err
+	}
+	open := c.open()
+	if open <= 0 {
+		return fault.Key("framing.guard", "%v of guard leave nothing of the %v framing.slot; shorten the guard or lengthen the slot", c.Slot-open, c.Slot)
+	}
+	if c.Symbol > 0 && open%c.Symbol != 0 {
+		return fault.Key("framing.symbol", "the %v between the guards are no whole number of %v symbols; the next framing.slot that fits is %v",
+			open, c.Symbol, c.Slot-open+wire.RoundUp(open, c.Symbol))
+	}
+	return nil
+}
+
+// open returns the time in a slot that is not guard.
+func (c Config) open() units.Time { return c.Slot - units.Time(max(c.Gaps, 1))*c.Guard }
+
+// Timing returns how long packets take on a channel of a given rate.
+// It is the engine's way in; programs call opsemu.Run.
+func (c Config) Timing(rate units.Rate) (wire.Timing, error) {
+	t := wire.Timing{PerByte: 8 * float64(units.Second) / float64(rate)}
+	if c.Slot == 0 {
+		t.Guard = c.Guard
+		return t, nil
+	}
+	// The nudge keeps a slot of exactly 1500 B from rounding down to 1499.
+	bytes := math.Floor(float64(c.open()) / t.PerByte * (1 + 1e-14))
+	if bytes < 1 {
+		return t, fault.Key("framing.slot", "between its guards it carries less than a byte at switch.rate; lengthen it")
+	}
+	if bytes <= float64(c.Header) {
+		return t, fault.Key("framing.header", "%v fill the %.0f B that framing.slot carries; shrink the header or lengthen the slot", c.Header, bytes)
+	}
+	t.Slot, t.Payload, t.Packed = c.Slot, uint32(min(bytes-float64(c.Header), math.MaxUint32)), c.Fill == Pack
+	return t, nil
+}
+
+// Framer returns the framer of one input channel.
+// It is the engine's way in; programs call opsemu.Run.
+func (c Config) Framer(timing wire.Timing, ledger *wire.Ledger) wire.Framer {
+	l := line{timing: timing, ledger: ledger}
+	if timing.Packed {
+		return &packer{line: l, timeout: *c.Timeout, open: map[uint16]*openSlot{}}
+	}
+	return &l
+}

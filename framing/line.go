@@ -1,0 +1,62 @@
+package framing
+
+import (
+	"opsemu.example/opsemu/internal/slab"
+	"opsemu.example/opsemu/internal/wire"
+	"opsemu.example/opsemu/units"
+)
+
+// A line sends one packet or slot at a time. On a slotted switch it starts each on a boundary,
+// and cuts a long packet into as many slots as it needs.
+type line struct {
+	timing wire.Timing
+	ledger *wire.Ledger
+	queue  slab.Queue // each dated with its arrival at the node
+	free   units.Time
+}
+
+func (l *line) Push(p wire.Packet) {
+	if l.timing.Slot == 0 || p.Size <= l.timing.Payload {
+		l.send(p)
+		return
+	}
+	parcel := l.ledger.Open(p)
+	for left := p.Size; left > 0; {
+		slot, size := emptySlot(p), min(left, l.timing.Payload)
+		l.ledger.Load(&slot, parcel, size)
+		l.send(slot)
+		left -= size
+	}
+}
+
+// emptySlot returns a slot for the same ports as p.
+func emptySlot(p wire.Packet) wire.Packet {
+	p.Size, p.Tag, p.Marks = 0, 0, wire.Framed
+	return p
+}
+
+func (l *line) send(p wire.Packet) {
+	if p.At <= l.free {
+		p.At = l.free
+	} else if l.timing.Slot > 0 {
+		p.At = wire.RoundUp(p.At, l.timing.Slot)
+	}
+	l.free = wire.Later(p.At, l.timing.Hold(p.Size))
+	l.ledger.Waiting.Push(&l.queue, p)
+}
+
+func (l *line) Free() units.Time { return l.free }
+
+func (l *line) Next() units.Time {
+	if l.queue.Len() == 0 {
+		return wire.Never
+	}
+	return l.ledger.Waiting.Front(&l.queue).At
+}
+
+func (l *line) Fill(batch []wire.Packet, end units.Time, limit int) []wire.Packet {
+	for l.Next() < end && len(batch) < limit {
+		batch = append(batch, l.ledger.Waiting.Pop(&l.queue))
+	}
+	return batch
+}

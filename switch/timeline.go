@@ -1,0 +1,85 @@
+package opswitch
+
+import (
+	"opsemu.example/opsemu/internal/ladder"
+	"opsemu.example/opsemu/internal/slab"
+	"opsemu.example/opsemu/internal/wire"
+	"opsemu.example/opsemu/units"
+)
+
+// An actor is a node that cannot settle a packet on arrival, and so has events of type E.
+// Each instant has three steps, in this order. That is why a channel freed at t can be taken at t,
+// and why all of a slot's arrivals enter before service starts.
+type actor[E any] interface {
+	fire(now units.Time, event E)
+	arrive(p *wire.Packet) error
+	settle(now units.Time)
+}
+
+// play takes an actor through every instant before end.
+func play[E any](a actor[E], events *ladder.Queue[E], arrivals []wire.Packet, end units.Time) error {
+	for {
+		now := end
+		if len(arrivals) > 0 {
+			now = arrivals[0].At
+		}
+		if at, ok := events.Peek(); ok && at < now {
+			now = at
+		}
+		if now >= end {
+			return nil
+		}
+		for at, ok := events.Peek(); ok && at == now; at, ok = events.Peek() {
+			a.fire(events.Pop())
+		}
+		for ; len(arrivals) > 0 && arrivals[0].At == now; arrivals = arrivals[1:] {
+			if err := a.arrive(&arrivals[0]); err != nil {
+				return err
+			}
+		}
+		a.settle(now)
+	}
+}
+
+// A queue is packets that wait, and a count of what its buffer holds, which includes those being sent.
+type queue struct {
+	waiting slab.Queue
+	packets int
+	bytes   int64
+	backlog wire.Backlog
+}
+
+func (q *queue) enter(size uint32) { q.packets, q.bytes = q.packets+1, q.bytes+int64(size) }
+func (q *queue) leave(size uint32) { q.packets, q.bytes = q.packets-1, q.bytes-int64(size) }
+
+func worstBacklog(queues []queue) (worst wire.Backlog) {
+	for i := range queues {
+		worst = worst.Worse(queues[i].backlog)
+	}
+	return worst
+}
+
+// A worklist is the places that an instant has touched, each once.
+type worklist struct {
+	items  []int
+	listed []bool
+}
+
+func newWorklist(places int) worklist { return worklist{listed: make([]bool, places)} }
+
+func (w *worklist) add(place int) {
+	if !w.listed[place] {
+		w.listed[place] = true
+		w.items = append(w.items, place)
+	}
+}
+
+// take empties the list. The result holds until the next add.
+func (w *worklist) take() []int {
+	items := w.items
+	for _, place := range items {
+		w.listed[place] = false
+	}
+	w.items = items[:0]
+	return items
+}

@@ -1,0 +1,64 @@
+package traffic
+
+import (
+	"slices"
+
+	"opsemu.example/opsemu/internal/demand"
+	"opsemu.example/opsemu/internal/wire"
+	"opsemu.example/opsemu/units"
+)
+
+// offerCollective is for incast and all-to-all, where every input starts its flows at once.
+func offerCollective(c *Config, f wire.Fabric, o *demand.Offer) error {
+	cut(o, f, c.Size, float64(c.Message), float64((c.Message-1)%c.Size+1))
+	targets := 1
+	if c.Model == AllToAll {
+		targets = f.Outputs
+	}
+	message := float64(c.Message) * f.PerByte
+	o.Burst, o.Memory = float64(c.Message)/o.Sizes.Mean, c.Period
+	if c.Period == 0 { // the round lasts as long as an input needs to send it
+		o.Memory = wire.Lasting(message * float64((targets-1)/f.Wavelengths+1))
+	}
+	o.Pattern = make(demand.Pattern, f.Inputs)
+	for i := range o.Pattern {
+		flows := targets
+		if 0 <= c.skip(i) && c.skip(i) < targets {
+			flows--
+		}
+		o.Pattern[i] = demand.Spread(message*float64(flows)/float64(f.Wavelengths)/float64(o.Memory), 0, targets, c.skip(i))
+	}
+	perRow(o, func(ch wire.Channel, row *demand.Row) wire.Stream {
+		s, at, outputs := newSender(ch, f.Timing, c.Size), units.Time(0), outputsOf(ch, row, f.Wavelengths)
+		s.more = func() {
+			if at >= ch.Until {
+				return
+			}
+			for _, output := range outputs {
+				s.Start(at, c.Message, int(output))
+			}
+			if at += c.Period; c.Period == 0 {
+				at = wire.Never
+			}
+		}
+		s.more()
+		return s
+	})
+	return nil
+}
+
+// outputsOf deals an input's flows to its wavelengths. Like a pairwise exchange, it starts at the
+// next port up, so that the inputs do not all turn to the same output together.
+func outputsOf(ch wire.Channel, row *demand.Row, wavelengths int) (mine []uint16) {
+	var all []uint16
+	for output := range row.Loads() {
+		all = append(all, uint16(output))
+	}
+	first, _ := slices.BinarySearch(all, uint16(ch.Input+1))
+	for k := range all {
+		if (ch.Input+k)%wavelengths == ch.Wavelength {
+			mine = append(mine, all[(first+k)%len(all)])
+		}
+	}
+	return mine
+}

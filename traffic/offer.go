@@ -1,0 +1,79 @@
+package traffic
+
+import (
+	"opsemu.example/opsemu/internal/demand"
+	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/keys"
+	"opsemu.example/opsemu/internal/wire"
+)
+
+// models holds, for each Model, the function that completes an offer for it.
+var models = map[Model]func(*Config, wire.Fabric, *demand.Offer) error{
+	Poisson:    offerPoisson,
+	Calls:      offerPoisson,
+	Bernoulli:  offerBernoulli,
+	OnOff:      offerOnOff,
+	Flows:      offerFlows,
+	Incast:     offerCollective,
+	AllToAll:   offerCollective,
+	FlowList:   offerFlowList,
+	Pcap:       offerReplay,
+	Trace:      offerReplay,
+	FromSource: offerReplay,
+}
+
+// Offer readies a valid section for a switch.
+// It is the engine's way in; programs call opsemu.Run.
+func (c Config) Offer(f wire.Fabric, files demand.Files) (*demand.Offer, error) {
+	c = keys.WithDefaults(c)
+	o := &demand.Offer{Files: files, Sizes: c.sizes(), Burst: 1}
+	o.Gap = o.Sizes.Mean * f.PerByte
+	if err := models[c.Model](&c, f, o); err != nil {
+		return nil, err
+	}
+	if c.Shaper != nil {
+		o.Shaper = func() wire.Shaper { return newBucket(*c.Shaper) }
+	}
+	o.Framed = o.Framed || c.Shaper != nil || f.Packed
+	return o, nil
+}
+
+func offerReplay(_ *Config, _ wire.Fabric, o *demand.Offer) error {
+	o.Framed = true
+	return nil
+}
+
+func (c *Config) sizes() demand.Sizes {
+	switch c.SizeDistribution {
+	case Exponential:
+		return demand.Sizes{Mean: float64(c.Size)}
+	case IMIX:
+		return demand.MixOf(demand.Share{Size: 40, Share: 7. / 12}, demand.Share{Size: 576, Share: 4. / 12}, demand.Share{Size: 1500, Share: 1. / 12})
+	}
+	return demand.MixOf(demand.Share{Size: uint32(c.Size), Share: 1})
+}
+
+// fillSlots makes load a share of slots, each of which carries one whole packet.
+func (c *Config) fillSlots(f wire.Fabric, o *demand.Offer) error {
+	if c.SizeDistribution == Exponential {
+		return fault.Key("traffic.size_distribution", "with framing.slot, each %s packet must fit one slot, and exponential sizes have no limit; write fixed or imix, or traffic.model: poisson", c.Model)
+	}
+	if size := o.Sizes.Max(); size > f.Payload {
+		return fault.Key("traffic.size", "each %s packet must fit one slot, but %d B do not fit the %d B that framing.slot carries; shrink the packet or lengthen the slot", c.Model, size, f.Payload)
+	}
+	o.Gap = float64(f.Slot)
+	return nil
+}
+
+// silence is the stream of a channel with no load.
+func silence(wire.Channel) wire.Stream { return &renewal{next: wire.Never} }
+
+// perRow builds each channel's stream from its input's row of the pattern.
+func perRow(o *demand.Offer, stream func(wire.Channel, *demand.Row) wire.Stream) {
+	o.Stream = func(ch wire.Channel) wire.Stream {
+		if row := &o.Pattern[ch.Input]; row.Load > 0 {
+			return stream(ch, row)
+		}
+		return silence(ch)
+	}
+}

@@ -1,0 +1,101 @@
+package traffic
+
+import (
+	"math"
+
+	"opsemu.example/opsemu/internal/demand"
+	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/random"
+	"opsemu.example/opsemu/internal/wire"
+	"opsemu.example/opsemu/units"
+)
+
+const onePacketAtATime = "a channel sends one packet at a time"
+
+func offerPoisson(c *Config, f wire.Fabric, o *demand.Offer) (err error) {
+	o.Framed, o.Overlap = f.Slot > 0, f.Slot == 0
+	// Gaps are whole picoseconds, which must stay small beside their mean.
+	o.Pattern, err = c.pattern(f, o.Files, o.Gap/10, "packets would come closer than the 1 ps clock can tell")
+	perRow(o, func(ch wire.Channel, row *demand.Row) wire.Stream {
+		return newRenewal(ch, row, o.Sizes, exponentialGaps(o.Gap/row.Load), 0)
+	})
+	return err
+}
+
+func offerBernoulli(c *Config, f wire.Fabric, o *demand.Offer) (err error) {
+	if f.Slot == 0 {
+		return fault.Key("traffic.model", "bernoulli fills slots; set framing.slot, or write poisson")
+	}
+	if err := c.fillSlots(f, o); err != nil {
+		return err
+	}
+	o.Pattern, err = c.pattern(f, o.Files, 1, onePacketAtATime)
+	perRow(o, func(ch wire.Channel, row *demand.Row) wire.Stream {
+		return newRenewal(ch, row, o.Sizes, geometricGaps(row.Load, f.Slot), -f.Slot)
+	})
+	return err
+}
+
+// gaps turns exponential variates into the times between events. Rounded to a picosecond they are
+// exponential. Rounded up to a slot they are geometric, so idle slots cost nothing.
+type gaps struct {
+	scale, round, most float64 // in ticks
+	tick               units.Time
+}
+
+func exponentialGaps(mean float64) gaps {
+	return gaps{scale: mean, round: 0.5, tick: 1, most: float64(units.MaxTime)}
+}
+
+// geometricGaps are those of trials, one each slot, that succeed with the given chance.
+func geometricGaps(chance float64, slot units.Time) gaps {
+	return gaps{scale: -1 / math.Log1p(-min(chance, 1)), round: 1, tick: slot, most: float64(units.MaxTime/slot + 2)}
+}
+
+func (g *gaps) of(variate float64) units.Time {
+	ticks := variate*g.scale + g.round
+	if ticks > g.most {
+		ticks = g.most
+	}
+	return units.Time(ticks) * g.tick
+}
+
+// A renewal stream has independent gaps, sizes and destinations.
+type renewal struct {
+	stream      random.Stream
+	next, until units.Time
+	gaps        gaps
+	row         *demand.Row
+	sizes       demand.Sizes
+	blank       wire.Packet
+}
+
+func newRenewal(ch wire.Channel, row *demand.Row, sizes demand.Sizes, gaps gaps, origin units.Time) *renewal {
+	r := &renewal{stream: ch.Random, until: ch.Until, gaps: gaps, row: row, sizes: sizes, blank: ch.Packet()}
+	r.next = origin + gaps.of(r.stream.Exp())
+	return r
+}
+
+func (r *renewal) Next() units.Time { return before(r.until, r.next) }
+
+func (r *renewal) Fill(batch []wire.Packet, end units.Time, limit int) []wire.Packet {
+	next, end := r.next, min(end, r.until)
+	for next < end && len(batch) < limit {
+		word := r.stream.Uint64() // for both the destination and the next gap
+		batch = append(batch, r.blank)
+		p := &batch[len(batch)-1]
+		p.At, p.Born = next, next
+		p.Size, p.Output = r.sizes.Draw(&r.stream), r.row.Draw(word, &r.stream)
+		next = wire.Later(next, r.gaps.of(r.stream.ExpFrom(word)))
+	}
+	r.next = next
+	return batch
+}
+
+// before returns t if it is before until, and otherwise Never.
+func before(until, t units.Time) units.Time {
+	if t < until {
+		return t
+	}
+	return wire.Never
+}

@@ -1,0 +1,63 @@
+package traffic
+
+import (
+	"fmt"
+
+	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/keys"
+	"opsemu.example/opsemu/units"
+)
+
+// Validate checks the section by itself. It opens no file.
+func (c Config) Validate() error {
+	if err := keys.Check(c, "traffic"); err != nil {
+		return err
+	}
+	c = keys.WithDefaults(c)
+	collective := c.Model == Incast || c.Model == AllToAll
+	model := "model " + string(c.Model)
+	for _, need := range []struct {
+		missing         bool
+		key, by, sample string
+	}{
+		{c.Load == 0 && !collective && !c.Model.Replayed() && c.Destinations != Matrix, "load", model, "0.8"},
+		{c.Burst == 0 && c.Model == OnOff, "burst", model, "8"},
+		{c.Holding == 0 && c.Model == Calls, "holding", model, "10ms"},
+		{c.Message == 0 && collective, "message", model, "150kB"},
+		{c.File == "" && (c.Model == Flows || c.Model.Replayed() && c.Model != FromSource), "file", model, "the file's path"},
+		{c.HotShare == nil && c.Destinations == Hotspot, "hot_share", "a hotspot", "20%"},
+		{c.Matrix == nil && c.MatrixFile == "" && c.Destinations == Matrix, "matrix", "a matrix pattern", "[[0, 0.5], [0.3, 0]], or set traffic.matrix_file"},
+		{c.Shaper != nil && c.Shaper.Rate == 0, "shaper.rate", "a shaper", "20Gbps"},
+		{c.Shaper != nil && c.Shaper.Bucket == 0, "shaper.bucket", "a shaper", "15kB"},
+	} {
+		if need.missing {
+			return fault.Key("traffic."+need.key, "%s needs this key; add it, such as %s", need.by, need.sample)
+		}
+	}
+	if c.Model == FromSource && c.Open == nil {
+		return fault.Key("traffic.model", "source is for Go programs that set Config.Open; for a file, write pcap or trace")
+	}
+	if s := c.Shaper; s != nil && s.Peak != 0 && s.Peak < s.Rate {
+		return fault.Key("traffic.shaper.peak", "%v is below traffic.shaper.rate; raise it to %v or more", s.Peak, s.Rate)
+	}
+	if s := c.Shaper; s != nil && s.Rate.Time(s.Bucket) >= units.MaxTime {
+		return fault.Key("traffic.shaper.bucket", "it would take over 100 days to fill; shrink it, or raise traffic.shaper.rate")
+	}
+	return c.validateHosts()
+}
+
+func (c Config) validateHosts() error {
+	first := map[string]int{}
+	for i, host := range c.Hosts {
+		key := fmt.Sprintf("traffic.hosts[%d].prefix", i)
+		if !host.Prefix.IsValid() {
+			return fault.Key(key, "this is no address prefix; write one like 10.0.0.0/24")
+		}
+		prefix := host.Prefix.Masked().String()
+		if j, seen := first[prefix]; seen {
+			return fault.Key(key, "%s is traffic.hosts[%d] already; keep one", prefix, j)
+		}
+		first[prefix] = i
+	}
+	return nil
+}
