@@ -79,7 +79,7 @@ func (c *Config) circuitNode(f wire.Fabric, slots wire.CircuitSlots) (func(base)
 	if c.Circuit.Schedule == Demand {
 		return func(b base) wire.Node {
 			return newCircuitSwitch(b, newMatcher(b, slots, c.Circuit.ControlDelay), slots, nil)
-		}, nil
+		}, onDemand(slots)
 	}
 	cycle := newCycle(f, slots, c.Circuit.Routing == TwoHop)
 	if cycle.twoHop {

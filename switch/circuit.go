@@ -10,6 +10,7 @@ import (
 
 // A controller sets the circuits of a circuitSwitch.
 type controller interface {
+	wire.Circuits
 	// plan may look at the queues at any instant. It returns when it next needs to, or Never.
 	plan(now units.Time, n *circuitSwitch) units.Time
 	// connect gives each transmitter its peer and window for the slot that starts at a given time.
@@ -95,13 +96,8 @@ func (n *circuitSwitch) readyAll() {
 }
 
 func (n *circuitSwitch) arrive(p *wire.Packet) error {
-	length := n.Hold(p.Size)
-	if n.relays != nil {
-		if err := n.relays.cycle.Check(int(p.Input), int(p.Output), length); err != nil {
-			return err
-		}
-	} else if window := n.slots.Slot - n.slots.Guard; length > window {
-		return tooLong(length, window)
+	if err := n.controller.Check(int(p.Input), int(p.Output), n.Hold(p.Size)); err != nil {
+		return err
 	}
 	p.Marks &^= wire.Contended // arriving together at different edges is no rivalry
 	edge := &n.edges[int(p.Input)*n.Outputs+int(p.Output)]

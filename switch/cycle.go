@@ -136,8 +136,11 @@ func (c *cycle) plan(units.Time, *circuitSwitch) units.Time { return wire.Never 
 
 func (c *cycle) Cycle() units.Time { return c.length }
 
-func (c *cycle) Share(input, output int, length units.Time) float64 {
+func (c *cycle) Share(input, output int, length units.Time, fixed bool) float64 {
 	var usable units.Time
+	if !fixed {
+		length = 1
+	}
 	for _, w := range c.windowsOf(input, output) {
 		if w.to == forever {
 			return 1
@@ -157,6 +160,19 @@ func (c *cycle) Check(input, output int, length units.Time) error {
 		return fault.Key("switch.circuit.file", "the schedule never connects input %d to output %d, which the traffic needs; add a row that does, or change the traffic or switch.circuit.routing", input, output)
 	case longest < length:
 		return tooLong(length, longest)
+	}
+	return nil
+}
+
+// onDemand tells what circuits that follow demand can carry.
+type onDemand wire.CircuitSlots
+
+func (onDemand) Cycle() units.Time                            { return 0 }
+func (onDemand) Share(_, _ int, _ units.Time, _ bool) float64 { return 1 }
+
+func (d onDemand) Check(_, _ int, length units.Time) error {
+	if window := d.Slot - d.Guard; length > window {
+		return tooLong(length, window)
 	}
 	return nil
 }

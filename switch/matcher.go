@@ -11,7 +11,7 @@ import (
 
 // A matcher gives circuits to the longest queues first, as they stood a control delay earlier.
 type matcher struct {
-	wire.CircuitSlots
+	onDemand
 	ports, wavelengths int
 	delay              units.Time
 	next               units.Time // the next slot to plan
@@ -37,7 +37,7 @@ type claim struct {
 
 func newMatcher(b base, slots wire.CircuitSlots, delay units.Time) *matcher {
 	return &matcher{
-		CircuitSlots: slots, ports: b.Inputs, wavelengths: b.Wavelengths, delay: delay,
+		onDemand: onDemand(slots), ports: b.Inputs, wavelengths: b.Wavelengths, delay: delay,
 		busy: newWorklist(b.Inputs * b.Inputs), taken: make([]bool, 2*b.Inputs),
 		owners: slices.Repeat([]int{-1}, b.Inputs*b.Wavelengths),
 	}

@@ -6,20 +6,32 @@ import (
 	"fmt"
 )
 
-// ErrInput matches, through errors.Is, every error made here.
+// ErrInput matches, through errors.Is, every error about bad input.
 var ErrInput = errors.New("bad input")
 
-type input struct{ error }
+// A kind is an error that matches a sentinel without quoting it.
+type kind struct {
+	error
+	sentinel error
+}
 
-func (e input) Is(target error) bool { return target == ErrInput }
-func (e input) Unwrap() error        { return e.error }
+func (e kind) Is(target error) bool { return target == e.sentinel }
+func (e kind) Unwrap() error        { return e.error }
 
 // Input formats an error about bad input. It should name the place, the cause and the remedy.
 func Input(format string, args ...any) error {
-	return input{fmt.Errorf(format, args...)}
+	return kind{fmt.Errorf(format, args...), ErrInput}
 }
 
 // Key formats an error about one key of a design, given by its full path.
 func Key(key, format string, args ...any) error {
 	return Input("%s: %w", key, fmt.Errorf(format, args...))
+}
+
+// ErrFailed matches the errors of work that was done, and whose answer is no.
+var ErrFailed = errors.New("failed")
+
+// Failed formats an error about a contract, a verification or a target that was not met.
+func Failed(format string, args ...any) error {
+	return kind{fmt.Errorf(format, args...), ErrFailed}
 }

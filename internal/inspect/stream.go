@@ -33,17 +33,17 @@ func (s *Summary) setPorts(p ports) {
 
 func (s *Summary) readTrace(ctx context.Context) (err error) {
 	s.Traffic = &traffic.Config{Model: traffic.Trace, File: s.absolute}
-	s.Packets, err = s.readStream(ctx, workload.OpenTrace[traffic.Packet], packetClasses)
+	s.Packets, err = s.readStream(ctx, workload.OpenTrace, packetClasses)
 	return err
 }
 
 func (s *Summary) readFlowList(ctx context.Context) (err error) {
 	s.Traffic = &traffic.Config{Model: traffic.FlowList, File: s.absolute}
-	s.Flows, err = s.readStream(ctx, workload.OpenFlowList[traffic.Packet], flowClasses)
+	s.Flows, err = s.readStream(ctx, workload.OpenFlowList, flowClasses)
 	return err
 }
 
-type opener func(string, workload.Ports) (*workload.Stream[traffic.Packet], error)
+type opener func(string, workload.Ports) (*workload.Stream, error)
 
 // readStream returns the number of rows.
 func (s *Summary) readStream(ctx context.Context, open opener, classes []int64) (*int64, error) {

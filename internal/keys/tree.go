@@ -187,11 +187,18 @@ func (c Change) apply(node any, steps []string) (_ any, err error) {
 
 // Lookup returns the value at path, and whether the tree has the key at all.
 func Lookup(tree Tree, path string) (value any, present bool) {
-	parent, name := cutLast(path)
-	if parent != "" {
-		section, _ := Lookup(tree, parent)
-		tree, _ = section.(Tree)
-	}
-	value, present = tree[name]
+	section, name := Parent(tree, path)
+	value, present = section[name]
 	return value, present
+}
+
+// Parent returns the section that holds path, or nil, and the key's name in it.
+func Parent(tree Tree, path string) (section Tree, name string) {
+	parent, name := cutLast(path)
+	if parent == "" {
+		return tree, name
+	}
+	value, _ := Lookup(tree, parent)
+	section, _ = value.(Tree)
+	return section, name
 }

@@ -30,6 +30,14 @@ func (h *Histogram) Add(t units.Time) {
 	h.counts[bucket(t)]++
 }
 
+// AddMany counts t, n times.
+func (h *Histogram) AddMany(t units.Time, n int64) {
+	if n > 0 {
+		h.Add(t)
+		h.counts[bucket(t)] += n - 1
+	}
+}
+
 //go:noinline
 func (h *Histogram) reach(t units.Time) {
 	h.max = max(h.max, t)
@@ -97,6 +105,3 @@ func (h *Histogram) Rank(n int64) units.Time {
 	}
 	return h.max
 }
-
-// Reset empties h and keeps its memory.
-func (h *Histogram) Reset() { *h = Histogram{counts: h.counts[:0]} }

@@ -52,7 +52,7 @@ func (l *Ledger) Load(slot *Packet, packet slab.Handle, size uint32) {
 //
 // A packet waits as long as its last slot. It is dated as if it had been sent in one stretch that
 // ends where it really ends, so that access, wait and size over rate add up to its last bit.
-func (l *Ledger) Unload(slot *Outcome, timing Timing, settle func(*Outcome)) {
+func (l *Ledger) Unload(slot *Outcome, timing *Timing, settle func(*Outcome)) {
 	for next := slot.Tag; next != 0; {
 		piece := l.pieces.Take(next)
 		next = piece.next

@@ -9,7 +9,7 @@ import (
 type Blueprint struct {
 	New      func(stream random.Stream, out *Outbox) Node
 	Limits   Limits   // of each queue
-	Circuits Circuits // nil unless they follow a fixed schedule
+	Circuits Circuits // nil for a packet switch
 }
 
 // Limits are what a buffer may hold, packets being sent included.
@@ -29,13 +29,13 @@ type CircuitSlots struct {
 	Rows        [][]int // a peer for each port, or -1
 }
 
-// Circuits tells what a fixed schedule can carry.
+// Circuits tells what a schedule can carry.
 type Circuits interface {
-	// Cycle returns the time after which the schedule repeats.
+	// Cycle returns the time after which the schedule repeats, or 0 if it follows demand.
 	Cycle() units.Time
-	// Share returns the share of time for which a wavelength can send packets of one length
-	// straight from input to output.
-	Share(input, output int, length units.Time) float64
+	// Share returns the most of its time that a wavelength can spend on packets straight from input
+	// to output. If they all have one length, what is left of each window is wasted.
+	Share(input, output int, length units.Time, fixed bool) float64
 	// Check explains why a packet of this length would never get from input to output.
 	Check(input, output int, length units.Time) error
 }

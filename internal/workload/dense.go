@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"slices"
 
+	"opsemu.example/opsemu/internal/demand"
 	"opsemu.example/opsemu/internal/table"
 )
 
 // A grid is a dense matrix as its file has it, labels and all.
 type grid struct {
 	rows     []gridRow
-	entries  []Entry
+	entries  []demand.Entry
 	labelled bool // by text or an empty corner
 	guessed  bool // whether a row or a column was taken for labels only because it counts up
 }
@@ -93,7 +94,7 @@ func (g *grid) interpret(r *table.Reader, inputs, outputs int) {
 		}
 		for output, weight := range row.cells {
 			if weight > 0 {
-				g.entries = append(g.entries, Entry{input, output, weight})
+				g.entries = append(g.entries, demand.Entry{Input: input, Output: output, Weight: weight})
 			}
 		}
 	}

@@ -4,15 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"opsemu.example/opsemu/internal/demand"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/table"
 )
-
-// An Entry is the traffic from one input to one output.
-type Entry struct {
-	Input, Output int
-	Weight        float64
-}
 
 var (
 	listLayout = table.Layout{
@@ -28,7 +23,7 @@ var (
 // ReadMatrix reads a traffic matrix: dense, with or without labels, or as a list of rows of
 // "[id] input output weight". It returns the entries above 0, by input and then output.
 // With no inputs, the matrix may have any size, but a dense one must be square or labelled.
-func ReadMatrix(path string, inputs, outputs int) ([]Entry, error) {
+func ReadMatrix(path string, inputs, outputs int) ([]demand.Entry, error) {
 	list, named, listErr := readList(path, cmp.Or(inputs, maxPorts), cmp.Or(outputs, maxPorts))
 	if named {
 		return positive(path, list, listErr)
@@ -50,7 +45,7 @@ func ReadMatrix(path string, inputs, outputs int) ([]Entry, error) {
 	return nil, denseErr
 }
 
-func positive(path string, entries []Entry, err error) ([]Entry, error) {
+func positive(path string, entries []demand.Entry, err error) ([]demand.Entry, error) {
 	if err == nil && len(entries) == 0 {
 		err = fault.Input("%s: every weight is 0; give some input traffic to some output", path)
 	}
@@ -58,7 +53,7 @@ func positive(path string, entries []Entry, err error) ([]Entry, error) {
 }
 
 // readList also reports whether a header says that the file is a list.
-func readList(path string, inputs, outputs int) (entries []Entry, named bool, err error) {
+func readList(path string, inputs, outputs int) (entries []demand.Entry, named bool, err error) {
 	r, err := table.Open(path)
 	if err != nil {
 		return nil, false, err
@@ -72,7 +67,7 @@ func readList(path string, inputs, outputs int) (entries []Entry, named bool, er
 	seen := make([]bool, inputs*outputs)
 	ids := map[int64]bool{}
 	for r.Next() {
-		e := Entry{readPort(r, fields[0], inputs), readPort(r, fields[1], outputs), readWeight(r, fields[2])}
+		e := demand.Entry{Input: readPort(r, fields[0], inputs), Output: readPort(r, fields[1], outputs), Weight: readWeight(r, fields[2])}
 		if seen[e.Input*outputs+e.Output] {
 			r.Fail("input %d to output %d is given twice; keep one row, with the sum if both are meant", e.Input, e.Output)
 		}
@@ -92,7 +87,7 @@ func readList(path string, inputs, outputs int) (entries []Entry, named bool, er
 	if err := r.Err(); err != nil {
 		return nil, named, err
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(a.Input-b.Input, a.Output-b.Output) })
+	slices.SortFunc(entries, func(a, b demand.Entry) int { return cmp.Or(a.Input-b.Input, a.Output-b.Output) })
 	return entries, named, nil
 }
 

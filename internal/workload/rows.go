@@ -6,6 +6,7 @@ import (
 
 	"opsemu.example/opsemu/internal/random"
 	"opsemu.example/opsemu/internal/table"
+	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
 )
 
@@ -87,7 +88,7 @@ func openTable(path string, layout table.Layout) (*table.Reader, []table.Field, 
 }
 
 // next reads a row. The packet lacks its time. At the end, or after an error, ok is false.
-func (r *rows) next() (at table.Instant, p packet, ok bool) {
+func (r *rows) next() (at table.Instant, p traffic.Packet, ok bool) {
 	if !r.Next() {
 		return at, p, false
 	}

@@ -6,26 +6,19 @@ import (
 
 	"opsemu.example/opsemu/internal/reorder"
 	"opsemu.example/opsemu/internal/table"
+	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
 )
 
-// A packet has the fields of traffic.Packet. That type comes in as a parameter, because package
-// traffic reads its matrices and flow sizes through this one.
-type packet = struct {
-	Time          units.Time
-	Size          units.Size
-	Input, Output int
-}
-
 // A Stream plays the rows of a trace or a flow list in order of time.
-// A Stream[traffic.Packet] is a traffic.Source.
+// It is a traffic.Source.
 //
 // Times keep the file's clock, unless the earliest is negative or an epoch (a day or more):
 // then they count from the earliest.
-type Stream[P ~packet] struct {
+type Stream struct {
 	path   string
 	rows   *rows
-	sorter *reorder.Sorter[packet] // its times count from first
+	sorter *reorder.Sorter[traffic.Packet] // its times count from first
 	ended  bool
 
 	first            table.Instant // of the first row
@@ -40,29 +33,29 @@ type Stream[P ~packet] struct {
 
 // OpenTrace opens rows of "time size [input output]", in seconds and bytes.
 // Rows without ports get them from a hash.
-func OpenTrace[P ~packet](path string, p Ports) (*Stream[P], error) {
-	return open[P](path, p, trace)
+func OpenTrace(path string, p Ports) (*Stream, error) {
+	return open(path, p, trace)
 }
 
 // OpenFlowList opens rows of "input output bytes start_ns". Each Packet is a whole flow.
-func OpenFlowList[P ~packet](path string, p Ports) (*Stream[P], error) {
-	return open[P](path, p, flowList)
+func OpenFlowList(path string, p Ports) (*Stream, error) {
+	return open(path, p, flowList)
 }
 
-func open[P ~packet](path string, p Ports, f format) (*Stream[P], error) {
+func open(path string, p Ports, f format) (*Stream, error) {
 	rows, err := openRows(path, p, f)
 	if err != nil {
 		return nil, err
 	}
-	sorter := reorder.New(reorder.Window, func(a, b packet) bool { return a.Time < b.Time })
-	return &Stream[P]{path: path, rows: rows, sorter: sorter, tick: units.Second}, nil
+	sorter := reorder.New(reorder.Window, func(a, b traffic.Packet) bool { return a.Time < b.Time })
+	return &Stream{path: path, rows: rows, sorter: sorter, tick: units.Second}, nil
 }
 
 // Close closes the file.
-func (s *Stream[P]) Close() error { return s.rows.Close() }
+func (s *Stream) Close() error { return s.rows.Close() }
 
 // Read implements traffic.Source.
-func (s *Stream[P]) Read(packets []P) (int, error) {
+func (s *Stream) Read(packets []traffic.Packet) (int, error) {
 	for n := range packets {
 		for !s.ended && !s.sorter.Full() {
 			s.pushRow()
@@ -81,12 +74,12 @@ func (s *Stream[P]) Read(packets []P) (int, error) {
 			return n, io.EOF
 		}
 		next.Time += s.shift
-		packets[n] = P(next)
+		packets[n] = next
 	}
 	return len(packets), nil
 }
 
-func (s *Stream[P]) pushRow() {
+func (s *Stream) pushRow() {
 	at, row, ok := s.rows.next()
 	if s.ended = !ok; !ok {
 		return
@@ -110,12 +103,12 @@ func (s *Stream[P]) pushRow() {
 	}
 }
 
-func (s *Stream[P]) failSpan() {
+func (s *Stream) failSpan() {
 	s.rows.Fail("the times span more than the limit of 100 days; if they are in a smaller unit, say so in a header, as in time_ns")
 }
 
 // setClock is called once the sorter holds the earliest row.
-func (s *Stream[P]) setClock() {
+func (s *Stream) setClock() {
 	const day = 86400 * units.Second
 	s.started, s.shift = true, -s.earliest
 	if first, ok := s.first.Sub(table.Instant{}); ok && first >= -s.earliest && first+s.earliest < day {
@@ -125,7 +118,7 @@ func (s *Stream[P]) setClock() {
 
 // Tick returns the coarsest decimal clock that could have given the times, or 0 if they are too
 // few to tell. It is valid after io.EOF.
-func (s *Stream[P]) Tick() units.Time {
+func (s *Stream) Tick() units.Time {
 	const enough = 16
 	if s.steps < enough {
 		return 0
@@ -134,14 +127,14 @@ func (s *Stream[P]) Tick() units.Time {
 }
 
 // OutOfOrder counts the rows that are earlier than the row before. It is valid after io.EOF.
-func (s *Stream[P]) OutOfOrder() int64 { return s.sorter.OutOfOrder() }
+func (s *Stream) OutOfOrder() int64 { return s.sorter.OutOfOrder() }
 
 // Hashed reports whether the ports come from a hash, because the file gives none, or gives
 // addresses. It is valid after io.EOF.
-func (s *Stream[P]) Hashed() bool { return !s.rows.input.Present() || s.rows.addresses }
+func (s *Stream) Hashed() bool { return !s.rows.input.Present() || s.rows.addresses }
 
 // Warnings is valid after io.EOF.
-func (s *Stream[P]) Warnings() (warnings []string) {
+func (s *Stream) Warnings() (warnings []string) {
 	if n := s.OutOfOrder(); n > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s: rows were out of order (%d of %d), and are sorted by time; check that its times are not gaps between rows",
 			s.path, n, s.rows.count))

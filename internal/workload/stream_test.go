@@ -17,6 +17,7 @@ import (
 
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/reorder"
+	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
 )
 
@@ -41,12 +42,12 @@ func wantRefusal(t *testing.T, err error, want string) {
 	}
 }
 
-func play(path string, p Ports, f format) (packets []packet, s *Stream[packet], err error) {
-	if s, err = open[packet](path, p, f); err != nil {
+func play(path string, p Ports, f format) (packets []traffic.Packet, s *Stream, err error) {
+	if s, err = open(path, p, f); err != nil {
 		return nil, nil, err
 	}
 	defer s.Close()
-	for batch := make([]packet, 7); err == nil; {
+	for batch := make([]traffic.Packet, 7); err == nil; {
 		var n int
 		n, err = s.Read(batch)
 		packets = append(packets, batch[:n]...)
@@ -74,7 +75,7 @@ func TestStreams(t *testing.T) {
 		{flowList, "start_us src dst bytes\n1 0 1 100\n1.005 2 3 200", units.Microsecond, ""},
 		{flowList, "0 1 100 0.5\n2 3 200 5.5", 500, "start_s"},
 	} {
-		want := []packet{{Time: c.start, Size: 100, Output: 1}, {Time: c.start + 5*units.Nanosecond, Size: 200, Input: 2, Output: 3}}
+		want := []traffic.Packet{{Time: c.start, Size: 100, Output: 1}, {Time: c.start + 5*units.Nanosecond, Size: 200, Input: 2, Output: 3}}
 		got, s, err := play(save(t, c.text), fourPorts, c.format)
 		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%q: got %v, %v", c.text, got, err)
@@ -105,8 +106,8 @@ func TestBadRowsOfATrace(t *testing.T) {
 func TestATraceComesBackSortedAndExact(t *testing.T) {
 	path := save(t, "")
 	rapid.Check(t, func(t *rapid.T) {
-		want := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) packet {
-			return packet{
+		want := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) traffic.Packet {
+			return traffic.Packet{
 				Time: units.Time(rapid.Int64Range(0, 1e16).Draw(t, "time")), Size: units.Size(rapid.IntRange(1, 9000).Draw(t, "size")),
 				Input: rapid.IntRange(0, 3).Draw(t, "input"), Output: rapid.IntRange(0, 3).Draw(t, "output"),
 			}
@@ -117,7 +118,7 @@ func TestATraceComesBackSortedAndExact(t *testing.T) {
 			fmt.Fprintf(&text, style, p.Time/units.Second, p.Time%units.Second, p.Size, p.Input, p.Output)
 		}
 		rewrite(t, path, text.String())
-		slices.SortStableFunc(want, func(a, b packet) int { return cmp.Compare(a.Time, b.Time) })
+		slices.SortStableFunc(want, func(a, b traffic.Packet) int { return cmp.Compare(a.Time, b.Time) })
 		if got, _, err := play(path, fourPorts, trace); err != nil || !slices.Equal(got, want) {
 			t.Fatalf("got %v, %v", got, err)
 		}
@@ -233,8 +234,8 @@ func readNaively(b *testing.B, path string) {
 }
 
 func readStream(b *testing.B, path string) {
-	s, err := OpenTrace[packet](path, fourPorts)
-	for batch := make([]packet, 4096); err == nil; {
+	s, err := OpenTrace(path, fourPorts)
+	for batch := make([]traffic.Packet, 4096); err == nil; {
 		_, err = s.Read(batch)
 	}
 	if err != io.EOF {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"opsemu.example/opsemu/internal/demand"
 	"opsemu.example/opsemu/units"
 )
 
@@ -53,7 +54,7 @@ func TestFlowSizes(t *testing.T) {
 }
 
 func TestMatrix(t *testing.T) {
-	want := []Entry{{0, 1, 0.5}, {0, 2, 0.25}, {2, 0, 2}}
+	want := []demand.Entry{{Output: 1, Weight: 0.5}, {Output: 2, Weight: 0.25}, {Input: 2, Weight: 2}}
 	for _, text := range []string{
 		"0 0.5 0.25\n0 0 0\n2 0 0\n",
 		"# from input to output\n0;50%;25%\n0;0;0\n2;0;0\n",

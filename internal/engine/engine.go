@@ -1,0 +1,100 @@
+// Package engine runs replications: a goroutine for each input port, the merge, the node and the
+// statistics, one window of time after another.
+//
+// Time is virtual. No result depends on the length of the windows, on the order of goroutines or on
+// the number of cores.
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"opsemu.example/opsemu/internal/demand"
+	"opsemu.example/opsemu/internal/pool"
+	"opsemu.example/opsemu/internal/tally"
+	"opsemu.example/opsemu/internal/wire"
+	"opsemu.example/opsemu/traffic"
+)
+
+// BacklogLimit is the most packets that one replication may hold.
+const BacklogLimit = 20_000_000
+
+// The ways in which a replication can fail to end.
+var (
+	ErrOverloaded = errors.New("overloaded: more than 20 million packets are waiting")
+	ErrTooLong    = errors.New("the queues would not drain within the limit of 100 days of simulated time")
+)
+
+// Setup is all that a replication needs.
+type Setup struct {
+	tally.Rules
+	Seed     uint64
+	Offer    *demand.Offer
+	Open     func() (traffic.Source, error) // nil unless a file gives the packets or flows
+	Framer   func(wire.Timing, *wire.Ledger) wire.Framer
+	Node     wire.Blueprint
+	SkipSelf bool // a packet for its own port is delivered at the edge
+
+	Workers int // at most
+	Window  int // packets to aim for in a window; 0 lets the engine choose
+	Backlog int // 0 is BacklogLimit
+
+	// Trace, if set, gets the first replication's measured packets in order of birth.
+	Trace func(*wire.Outcome) error
+	// Progress, if set, hears how many replications are done, fractions included.
+	Progress func(done float64)
+}
+
+// A Replication is what one of them leaves behind, besides its share of the totals.
+type Replication struct {
+	Batches []tally.Batch
+	Backlog *wire.Backlog // nil if the node has no queue
+}
+
+// A Run gathers replications.
+type Run struct {
+	Replications []Replication
+
+	setup    *Setup
+	workers  []*tally.Totals
+	reported sync.Mutex
+	done     float64
+}
+
+// New returns a run with no replications yet.
+func New(s *Setup) *Run { return &Run{setup: s, workers: make([]*tally.Totals, pool.Size)} }
+
+// Add runs n more replications.
+func (r *Run) Add(ctx context.Context, n int) error {
+	first := len(r.Replications)
+	r.Replications = append(r.Replications, make([]Replication, n)...)
+	return pool.Each(ctx, n, r.setup.Workers, func(ctx context.Context, worker, i int) (err error) {
+		if r.workers[worker] == nil {
+			r.workers[worker] = tally.NewTotals(&r.setup.Rules)
+		}
+		r.Replications[first+i], err = replicate(ctx, r.setup, first+i, r.workers[worker], r.advance)
+		return err
+	})
+}
+
+func (r *Run) advance(share float64) {
+	if r.setup.Progress != nil {
+		r.reported.Lock()
+		defer r.reported.Unlock()
+		r.done += share
+		r.setup.Progress(r.done)
+	}
+}
+
+// Totals returns what all replications have added up to.
+func (r *Run) Totals() *tally.Totals {
+	all := tally.NewTotals(&r.setup.Rules)
+	for _, totals := range r.workers {
+		if totals != nil {
+			all.Merge(totals)
+		}
+	}
+	all.Close(&r.setup.Rules)
+	return all
+}

@@ -1,0 +1,176 @@
+package engine
+
+import (
+	"sync"
+
+	"opsemu.example/opsemu/internal/random"
+	"opsemu.example/opsemu/internal/wire"
+	"opsemu.example/opsemu/traffic"
+	"opsemu.example/opsemu/units"
+)
+
+// A port is one input: for each wavelength a source, a shaper and a framer. Its goroutine fills a
+// batch for each window that it is sent the end of.
+type port struct {
+	*Setup
+	lanes   []lane
+	ledger  *wire.Ledger
+	limit   int // packets from each lane in one window
+	traced  bool
+	windows chan units.Time
+
+	inbox []traffic.Packet // its share of a file's window
+	fresh []wire.Packet    // on their way from a source to a framer
+
+	batch   []wire.Packet
+	settled []wire.Outcome // at the edge
+	births  []units.Time   // of measured packets, if they are traced
+	work    int            // packets handled
+	last    units.Time     // no packet in the batch is later
+	next    units.Time     // no packet that is still to come is earlier
+}
+
+// A lane is one input channel. Any of its stages may be nil.
+type lane struct {
+	source wire.Stream
+	shaper wire.Shaper
+	framer wire.Framer
+	booked units.Time // when it will have sent the flows that a file gave it
+}
+
+func newPort(s *Setup, seed random.Seed, input int, ledger *wire.Ledger) *port {
+	p := &port{Setup: s, lanes: make([]lane, s.Wavelengths), ledger: ledger, windows: make(chan units.Time, 1)}
+	timing := s.Timing
+	if s.Offer.Overlap {
+		timing = wire.Timing{}
+	}
+	for w := range p.lanes {
+		l := &p.lanes[w]
+		if s.Offer.Stream != nil {
+			stream := seed.Stream(random.Arrivals, input<<8|w)
+			l.source = s.Offer.Stream(wire.Channel{Input: input, Wavelength: w, Random: stream, Ledger: ledger, Until: s.Until})
+		}
+		if s.Offer.Shaper != nil {
+			l.shaper = s.Offer.Shaper()
+		}
+		if s.Offer.Framed {
+			l.framer = s.Framer(timing, ledger)
+		}
+	}
+	p.findNext()
+	return p
+}
+
+func (p *port) serve(working *sync.WaitGroup) {
+	for end := range p.windows {
+		p.takeInbox()
+		for i := range p.lanes {
+			p.fill(&p.lanes[i], end)
+		}
+		p.work = max(p.work, len(p.batch))
+		p.findNext()
+		working.Done()
+	}
+}
+
+func (p *port) findNext() {
+	p.next = wire.Never
+	for _, l := range p.lanes {
+		if l.source != nil {
+			p.next = min(p.next, l.source.Next())
+		}
+		if l.framer != nil {
+			p.next = min(p.next, l.framer.Next())
+		}
+	}
+}
+
+func (p *port) fill(l *lane, end units.Time) {
+	before := len(p.batch)
+	if l.framer == nil {
+		p.batch = l.source.Fill(p.batch, end, before+p.limit)
+		p.noteBirths(p.batch[before:])
+	} else {
+		if l.source != nil {
+			p.fresh = l.source.Fill(p.fresh[:0], end, p.limit)
+			p.noteBirths(p.fresh)
+			for i := range p.fresh {
+				p.admit(l, p.fresh[i])
+			}
+			end = min(end, l.source.Next()) // packets not yet drawn may share slots from then on
+		}
+		p.batch = l.framer.Fill(p.batch, end, before+p.limit)
+	}
+	if len(p.batch) > before {
+		p.last = max(p.last, p.batch[len(p.batch)-1].At)
+	}
+}
+
+// admit takes a packet through the shaper to the framer.
+func (p *port) admit(l *lane, packet wire.Packet) {
+	p.work++
+	if p.SkipSelf && packet.Input == packet.Output {
+		p.settle(packet, wire.Delivered)
+		return
+	}
+	if l.shaper != nil {
+		// Tokens are taken when the channel can send, so what reaches the node keeps to the bucket.
+		at, ok := l.shaper.Admit(max(packet.At, l.framer.Free()), packet.Size)
+		if !ok {
+			p.settle(packet, wire.Policed)
+			return
+		}
+		packet.At = at
+	}
+	// Past the limit the run is lost. Stop here, since one window of long packets could fill the memory.
+	if p.ledger.Waiting.Len() <= BacklogLimit {
+		l.framer.Push(packet)
+	}
+}
+
+func (p *port) settle(packet wire.Packet, fate wire.Fate) {
+	packet.Fate, packet.Marks = fate, packet.Marks|wire.AtEdge
+	p.settled = append(p.settled, wire.Outcome{Packet: packet, Start: packet.At})
+}
+
+// takeInbox gives each of a file's packets or flows to the wavelength that is free first.
+func (p *port) takeInbox() {
+	for _, in := range p.inbox {
+		w := 0
+		for i := 1; i < len(p.lanes); i++ {
+			if p.lanes[i].free() < p.lanes[w].free() {
+				w = i
+			}
+		}
+		l := &p.lanes[w]
+		if sender, ok := l.source.(wire.FlowSender); ok {
+			sender.Start(in.Time, in.Size, in.Output)
+			l.booked = wire.Later(max(l.booked, in.Time), wire.Lasting(float64(in.Size)*p.PerByte))
+			continue
+		}
+		packet := [1]wire.Packet{{At: in.Time, Born: in.Time, Size: uint32(in.Size), Input: uint16(in.Input), Output: uint16(in.Output), Wavelength: uint8(w)}}
+		p.noteBirths(packet[:])
+		p.admit(l, packet[0])
+	}
+	p.inbox = p.inbox[:0]
+}
+
+func (l *lane) free() units.Time {
+	if l.source != nil {
+		return l.booked
+	}
+	return l.framer.Free()
+}
+
+func (p *port) noteBirths(packets []wire.Packet) {
+	for i := 0; p.traced && i < len(packets); i++ {
+		if born := packets[i].Born; p.From <= born && born < p.Until {
+			p.births = append(p.births, born)
+		}
+	}
+}
+
+// recycle empties what the port has handed over, and keeps its memory.
+func (p *port) recycle() {
+	p.batch, p.settled, p.births, p.work, p.last = p.batch[:0], p.settled[:0], p.births[:0], 0, 0
+}

@@ -1,0 +1,39 @@
+// Package pool shares the processor's cores among all the replications of a process, so that
+// concurrent runs neither crowd each other nor multiply the memory.
+package pool
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+)
+
+// Size is how many jobs run at once.
+var Size = runtime.GOMAXPROCS(0)
+
+var cores = semaphore.NewWeighted(int64(Size))
+
+// Each does jobs 0 to n-1 on at most workers goroutines, and stops at the first error. A worker,
+// counted from 0, does one job at a time. A job must not call Each.
+func Each(ctx context.Context, n, workers int, job func(ctx context.Context, worker, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var taken atomic.Int64
+	for worker := range min(n, workers, Size) {
+		group.Go(func() error {
+			if err := cores.Acquire(ctx, 1); err != nil {
+				return err
+			}
+			defer cores.Release(1)
+			for i := int(taken.Add(1)) - 1; i < n; i = int(taken.Add(1)) - 1 {
+				if err := job(ctx, worker, i); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}

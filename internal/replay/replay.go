@@ -1,0 +1,126 @@
+// Package replay plays a finite source: it surveys the packets, rescales their time, and holds
+// them to the rules that the engine relies on.
+package replay
+
+import (
+	"context"
+	"io"
+
+	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/wire"
+	"opsemu.example/opsemu/traffic"
+	"opsemu.example/opsemu/units"
+)
+
+// A Survey is what a first pass finds, in the source's own time.
+type Survey struct {
+	Packets           int64
+	Bytes             float64
+	First, Last       units.Time
+	Smallest, Largest units.Size
+	Occupancy         float64    // channel time that the packets need, in picoseconds
+	Tick              units.Time // of the file's clock, if it tells
+	Warnings          []string
+}
+
+// described is a file's reader, which has more to say once it is at its end.
+type described interface {
+	Warnings() []string
+	Tick() units.Time
+}
+
+// Close closes a source that needs it. It was only read, so nothing can be lost.
+func Close(source traffic.Source) {
+	if closer, ok := source.(io.Closer); ok {
+		closer.Close()
+	}
+}
+
+// Take surveys a source and closes it. Occupancy is the channel time of a packet or flow.
+func Take(ctx context.Context, source *Player, occupancy func(units.Size) float64) (Survey, error) {
+	defer source.Close()
+	s := Survey{Smallest: units.Size(units.Unlimited)}
+	packets := make([]traffic.Packet, 1024)
+	for err := error(nil); err != io.EOF; {
+		var n int
+		if n, err = source.Read(packets); err != nil && err != io.EOF {
+			return s, err
+		}
+		if ctx.Err() != nil {
+			return s, ctx.Err()
+		}
+		if s.Packets == 0 && n > 0 {
+			s.First = packets[0].Time
+		}
+		for _, p := range packets[:n] {
+			s.Bytes, s.Occupancy = s.Bytes+float64(p.Size), s.Occupancy+occupancy(p.Size)
+			s.Smallest, s.Largest, s.Last = min(s.Smallest, p.Size), max(s.Largest, p.Size), p.Time
+		}
+		s.Packets += int64(n)
+	}
+	if file, ok := source.Source.(described); ok {
+		s.Warnings, s.Tick = file.Warnings(), file.Tick()
+	}
+	return s, nil
+}
+
+// A Player is a Source that passes on another's packets, checked and rescaled.
+type Player struct {
+	Source          traffic.Source
+	Inputs, Outputs int
+	Largest         units.Size
+	Speedup         float64
+	Until           units.Time // it ends here, in rescaled time
+
+	// Watch, if set, sees each packet.
+	Watch func(traffic.Packet)
+
+	count, stalls int64
+	clock         units.Time
+}
+
+func (p *Player) Read(packets []traffic.Packet) (int, error) {
+	n, err := p.Source.Read(packets)
+	if p.stalls++; n > 0 {
+		p.stalls = 0
+	}
+	if n < 0 || n > len(packets) || p.stalls > 1000 {
+		return 0, fault.Key("traffic", "the source's Read returned %d packets of %d; it must return at least one, or io.EOF", n, len(packets))
+	}
+	for i := range packets[:n] {
+		packet := &packets[i]
+		if err := p.check(packet); err != nil {
+			return 0, err
+		}
+		if p.Speedup != 1 {
+			packet.Time = wire.Lasting(float64(packet.Time) / p.Speedup)
+		}
+		if packet.Time >= p.Until {
+			return i, io.EOF
+		}
+		if p.Watch != nil {
+			p.Watch(*packet)
+		}
+	}
+	return n, err
+}
+
+func (p *Player) check(packet *traffic.Packet) error {
+	p.count++
+	switch {
+	case packet.Time < p.clock || packet.Time > units.MaxTime:
+		return fault.Key("traffic", "the source's packet %d comes at %v, after one at %v; give them in order of time, from 0 to 100 days", p.count, packet.Time, p.clock)
+	case packet.Size < 1 || packet.Size > p.Largest:
+		return fault.Key("traffic", "the source's packet %d has a size of %v; give 1B to %v", p.count, packet.Size, p.Largest)
+	case uint(packet.Input) >= uint(p.Inputs) || uint(packet.Output) >= uint(p.Outputs):
+		return fault.Key("traffic", "the source's packet %d goes from input %d to output %d of a %dx%d switch; count ports from 0", p.count, packet.Input, packet.Output, p.Inputs, p.Outputs)
+	}
+	p.clock = packet.Time
+	return nil
+}
+
+// Close closes the source behind it.
+func (p *Player) Close() error {
+	Close(p.Source)
+	return nil
+}
