@@ -1,0 +1,191 @@
+package opsemu
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/keys"
+)
+
+const maxDesignFile = 16 << 20
+
+// pathKeys are the keys that name files.
+var pathKeys = []string{"switch.circuit.file", "traffic.matrix_file", "traffic.file"}
+
+// Load reads a design from a YAML, JSON or TOML file, and makes the changes as [Design.With] does.
+// It checks all that can be checked without opening the files that the design names.
+func Load(path string, changes ...string) (Design, error) {
+	d := Design{file: path}
+	tree, err := readTree(path)
+	if err != nil {
+		return Design{}, d.blame(err)
+	}
+	for _, section := range []string{"switch.fdl", "switch.buffer", "switch.circuit", "traffic.shaper", "contracts"} {
+		if value, present := keys.Lookup(tree, section); present && value == nil {
+			d.notes = append(d.notes, fmt.Sprintf("%s has no keys under it, so it is left out. Write {} to have it with its defaults.", section))
+		}
+	}
+	anchorPaths(tree, filepath.Dir(path))
+	changed, err := d.change(tree, changes)
+	return changed, d.blame(err)
+}
+
+// With returns the design after changes of the form KEY=VALUE, as in traffic.load=0.5. The value
+// null removes a key, and a path is relative to the current folder. A key that a change leaves
+// without effect is dropped, and the result's warnings say so.
+func (d Design) With(changes ...string) (Design, error) {
+	tree, err := keys.TreeOf(d)
+	if err != nil {
+		return Design{}, d.blame(err)
+	}
+	changed, err := d.change(tree, changes)
+	return changed, d.blame(err)
+}
+
+func readTree(path string) (keys.Tree, error) {
+	text, err := readText(path)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fault.Input("%w; name a design file, or write one with: opsemu init", failure.Err)
+	} else if err != nil {
+		return nil, err
+	}
+	if strings.EqualFold(filepath.Ext(path), ".toml") {
+		return keys.Parse(text, "toml")
+	}
+	return keys.Parse(text, "yaml")
+}
+
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	limited := &io.LimitedReader{R: file, N: maxDesignFile + 1}
+	text, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	if limited.N == 0 {
+		return nil, fault.Input("the file is past the limit of 16 MiB for a design; put a large matrix in traffic.matrix_file, and a capture in traffic.file")
+	}
+	return text, err
+}
+
+// anchorPaths makes the paths in a file's tree, those of its sweep too, relative to its folder.
+func anchorPaths(tree keys.Tree, folder string) {
+	anchor := func(value any) any {
+		if path := fmt.Sprint(value); value != nil && path != "" && !filepath.IsAbs(path) {
+			return filepath.Join(folder, path)
+		}
+		return value
+	}
+	for _, key := range pathKeys {
+		if section, name := keys.Parent(tree, key); section[name] != nil {
+			section[name] = anchor(section[name])
+		}
+	}
+	axes, _ := tree["sweep"].([]any)
+	for _, item := range axes {
+		if axis, _ := item.(keys.Tree); slices.Contains(pathKeys, strings.ToLower(fmt.Sprint(axis["key"]))) {
+			values, _ := axis["values"].([]any)
+			for i := range values {
+				values[i] = anchor(values[i])
+			}
+		}
+	}
+}
+
+// change decodes the tree after the changes. It keeps what d has besides its keys.
+func (d Design) change(tree keys.Tree, changes []string) (Design, error) {
+	d.notes = slices.Clip(d.notes)
+	applied := map[string]bool{} // keys that had an effect before some change
+	for _, text := range changes {
+		change, err := keys.ParseChange(text)
+		if err != nil {
+			return Design{}, err
+		}
+		if before, err := d.decode(tree); err == nil {
+			before.markApplied(applied)
+		}
+		if err := change.Apply(tree); err != nil {
+			return Design{}, err
+		}
+		d.dropRival(tree, change)
+	}
+	d, err := d.decode(tree)
+	if err != nil {
+		return Design{}, err
+	}
+	for _, idle := range d.idleKeys() {
+		if applied[idle.path] {
+			keys.Clear(&d, idle.path)
+			d.notes = append(d.notes, fmt.Sprintf("%s is dropped: it applies only %s.", idle.path, idle.needs))
+		}
+	}
+	_, err = d.complete()
+	return d, err
+}
+
+func (d Design) markApplied(applied map[string]bool) {
+	idle := d.idleKeys()
+	for path := range keys.All(reflect.TypeFor[Design]()) {
+		if keys.IsSet(&d, path) && !slices.ContainsFunc(idle, func(k idleKey) bool { return k.path == path }) {
+			applied[path] = true
+		}
+	}
+}
+
+func (d *Design) dropRival(tree keys.Tree, change keys.Change) {
+	for _, pair := range rivals {
+		if i := slices.Index(pair[:], change.Key); i >= 0 && change.Value != nil {
+			if section, name := keys.Parent(tree, pair[1-i]); section[name] != nil {
+				delete(section, name)
+				d.notes = append(d.notes, fmt.Sprintf("%s is dropped: %s takes its place.", pair[1-i], change.Key))
+			}
+		}
+	}
+}
+
+func (d Design) decode(tree keys.Tree) (Design, error) {
+	decoded := Design{Seed: 1, file: d.file, notes: d.notes}
+	decoded.Traffic.Open = d.Traffic.Open
+	err := keys.Decode(tree, &decoded)
+	if unknown, ok := errors.AsType[*keys.UnknownError](err); ok {
+		err = unknown.Explain(reflect.TypeFor[Design]())
+	}
+	if err == nil {
+		err = keys.Check(decoded, "")
+	}
+	for _, path := range decoded.paths() {
+		if err == nil {
+			*path, err = filepath.Abs(*path)
+		}
+	}
+	return decoded, err
+}
+
+// paths returns the fields that name files.
+func (d *Design) paths() []*string {
+	paths := []*string{&d.Traffic.MatrixFile, &d.Traffic.File}
+	if c := d.Switch.Circuit; c != nil {
+		paths = append(paths, &c.File)
+	}
+	return slices.DeleteFunc(paths, func(path *string) bool { return *path == "" })
+}
+
+// Files returns the paths of the files that the design reads.
+func (d Design) Files() (files []string) {
+	for _, path := range d.paths() {
+		files = append(files, *path)
+	}
+	return files
+}

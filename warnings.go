@@ -1,0 +1,66 @@
+package opsemu
+
+import (
+	"fmt"
+
+	"opsemu.example/opsemu/internal/plan"
+)
+
+func (r *Result) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
+// unsettle says that a queue has no steady state, and withdraws the delays that it feeds.
+func (r *Result) unsettle(queue plan.Queue) {
+	cause := "its backlog kept growing"
+	if queue.Load > 0 {
+		cause = fmt.Sprintf("it is offered %.3g times what it can carry", queue.Load)
+	}
+	r.warn("The queue at %s has no steady state: %s, so its delays are not given. %s", queue.Name, cause, queue.Remedy)
+	r.voidDelays(queue)
+}
+
+// voidDelays withdraws the delays that only say how long the run was.
+func (r *Result) voidDelays(queue plan.Queue) {
+	voided := []Quantity{LatAccess, LatEndToEnd, FCT}
+	if !queue.AtEdge {
+		voided = []Quantity{LatQ, LatTotal, LatEndToEnd, FCT}
+		for i := range r.Hops {
+			r.Hops[i].LatQ, r.Hops[i].Quantiles = nil, nil
+		}
+	}
+	for _, q := range voided {
+		if _, ok := r.Metrics[q]; ok {
+			r.Metrics[q] = Metric{}
+		}
+		delete(r.Quantiles, q)
+		delete(r.Tails, q)
+	}
+}
+
+// warnOfSamples says where the run saw too little.
+func (m *measurement) warnOfSamples() {
+	config, loss := m.Design.Run, m.Metrics[Loss]
+	more := "Raise " + m.plan.LengthKey() + "."
+	if m.plan.Setup.Once {
+		more = "Longer traffic would say more."
+	}
+	switch episodes := m.sum.Episodes; {
+	case loss.Measured == nil:
+		m.warn("No packet arrived in the measured time, so nothing was measured. %s", more)
+	case loss.CI95 == nil:
+		m.warn("All packets arrived in one batch of time, so the figures have no intervals.")
+	case m.plan.Lossless():
+	case episodes == 0:
+		m.warn("No loss was seen, which shows only that it is below %.2g. %s", loss.CI95[1], more)
+	case episodes < enoughEpisodes:
+		m.warn("Loss came in only %d of the %d or so episodes that a firm interval needs. %s", episodes, enoughEpisodes, more)
+	}
+	if config.Precision > 0 && m.imprecision() > float64(config.Precision) {
+		limit := fmt.Sprintf("run.max_packets (%v). Raise that", config.MaxPackets)
+		if len(m.run.Replications) >= maxReplications {
+			limit = fmt.Sprintf("%d replications. Raise %s", maxReplications, m.plan.LengthKey())
+		}
+		m.warn("The run gave up on a run.precision of %.3g%% at %s, or ask for less.", 100*config.Precision, limit)
+	}
+}
