@@ -28,7 +28,8 @@ func (m *measurement) finish() {
 
 func (m *measurement) count(totals *tally.Totals) {
 	sum, scale := &m.sum, m.plan.ByteScale
-	m.Packets = &Packets{Offered: sum.Offered(), Delivered: sum.Delivered(), Dropped: sum.Dropped(), Drops: map[string]int64{}, Episodes: sum.Episodes}
+	m.Packets = &Packets{Offered: sum.Offered(), Delivered: sum.Delivered(), Dropped: sum.Dropped(), Drops: map[string]int64{}}
+	m.LossEpisodes = new(sum.Episodes)
 	for fate := wire.Delivered + 1; fate < wire.Fates; fate++ {
 		if n := sum.Fates[fate]; n > 0 {
 			m.Packets.Drops[fate.String()] = n

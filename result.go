@@ -23,6 +23,9 @@ type Result struct {
 	Models  Models              `json:"models"`
 	Window  Window              `json:"window"`
 
+	// LossEpisodes counts the losses that lie far enough apart to be independent.
+	LossEpisodes *int64 `json:"loss_episodes,omitzero"`
+
 	Quantiles map[Quantity]Quantiles   `json:"quantiles,omitempty"`
 	Tails     map[Quantity][]TailPoint `json:"tails,omitempty"` // of the same quantities
 	Inputs    []Port                   `json:"inputs,omitzero"`
@@ -89,8 +92,6 @@ type Packets struct {
 	Dropped   int64            `json:"dropped"`
 	Queued    int64            `json:"queued"` // 0, since a node drains after the last arrival
 	Drops     map[string]int64 `json:"drops"`  // by reason
-	// Episodes counts the losses that lie far enough apart to be independent.
-	Episodes int64 `json:"loss_episodes"`
 }
 
 // Bytes counts the bytes of the measured packets. The totals of long runs do not fit an integer.
