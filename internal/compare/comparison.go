@@ -1,0 +1,51 @@
+// Package compare plays the same arrivals through several switches, and pairs their figures.
+package compare
+
+import "opsemu.example/opsemu"
+
+// format is the version of Comparison's JSON form.
+const format = 1
+
+// A Comparison is what the same arrivals gave in each of several designs.
+type Comparison struct {
+	Format      int              `json:"format"`
+	Version     string           `json:"version"`
+	Names       []string         `json:"names"`       // of the designs, all different
+	Results     []*opsemu.Result `json:"results"`     // in the same order
+	Differences []Difference     `json:"differences"` // by design, and then with Leading first
+	Warnings    []string         `json:"warnings"`    // on the comparison; each result has its own too
+}
+
+// Leading are the quantities that mean the same in every kind of switch.
+var Leading = []opsemu.Quantity{opsemu.Loss, opsemu.LatEndToEnd, opsemu.Goodput}
+
+// A Difference is one design's measured figure less the first design's. There is none where
+// either lacks the figure.
+type Difference struct {
+	Design  int             `json:"design"` // an index of Results, from 1
+	Metric  opsemu.Quantity `json:"metric"`
+	Value   float64         `json:"difference"`
+	CI95    *[2]float64     `json:"ci95"` // nil if the runs were too short to give one
+	Verdict Verdict         `json:"verdict"`
+}
+
+// A Verdict says where a figure stands beside the first design's.
+type Verdict string
+
+// The verdicts.
+const (
+	Lower       Verdict = "lower"
+	Higher      Verdict = "higher"
+	WithinNoise Verdict = "within noise" // the interval holds 0, or there is none
+	Same        Verdict = "same"         // in every replication
+)
+
+// Difference returns the difference of a design in a quantity, if there is one.
+func (c *Comparison) Difference(design int, q opsemu.Quantity) (Difference, bool) {
+	for _, d := range c.Differences {
+		if d.Design == design && d.Metric == q {
+			return d, true
+		}
+	}
+	return Difference{}, false
+}
