@@ -1,0 +1,3 @@
+switch: {inputs: 16, buffer: {packets: 8}}
+traffic: {model: poisson, load: 0.8}
+run: {packets: 60M}
