@@ -33,6 +33,10 @@ type Result struct {
 	Hops      []Hop                    `json:"hops,omitzero"` // of a path of two or more
 	Backlog   *Backlog                 `json:"backlog,omitzero"`
 	Flows     *Flows                   `json:"flows,omitzero"`
+
+	SLIs      *SLIs      `json:"slis,omitzero"`
+	Bounds    Bounds     `json:"bounds"`
+	Contracts []Contract `json:"contracts"`
 }
 
 // A Quantity is the name of a figure.
