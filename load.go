@@ -18,27 +18,17 @@ import (
 	"opsemu.example/opsemu/internal/keys"
 )
 
-const maxDesignFile = 16 << 20
-
 // pathKeys are the keys that name files.
 var pathKeys = []string{"switch.circuit.file", "traffic.matrix_file", "traffic.file"}
 
 // Load reads a design from a YAML, JSON or TOML file, and makes the changes as [Design.With] does.
 // It checks all that can be checked without opening the files that the design names.
 func Load(path string, changes ...string) (Design, error) {
-	d := Design{file: path}
-	tree, err := readTree(path)
+	t, err := LoadTemplate(path)
 	if err != nil {
-		return Design{}, d.blame(err)
+		return Design{}, err
 	}
-	for _, section := range []string{"switch.fdl", "switch.buffer", "switch.circuit", "traffic.shaper", "contracts"} {
-		if value, present := keys.Lookup(tree, section); present && value == nil {
-			d.notes = append(d.notes, fmt.Sprintf("%s has no keys under it, so it is left out. Write {} to have it with its defaults.", section))
-		}
-	}
-	anchorPaths(tree, filepath.Dir(path))
-	changed, err := d.change(tree, changes)
-	return changed, d.blame(err)
+	return t.With(changes...)
 }
 
 // With returns the design after changes of the form KEY=VALUE, as in traffic.load=0.5. The value
@@ -72,7 +62,7 @@ func readText(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	limited := &io.LimitedReader{R: file, N: maxDesignFile + 1}
+	limited := &io.LimitedReader{R: file, N: keys.MaxText + 1}
 	text, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	if limited.N == 0 {
 		return nil, fault.Input("the file is past the limit of 16 MiB for a design; put a large matrix in traffic.matrix_file, and a capture in traffic.file")
@@ -80,28 +70,27 @@ func readText(path string) ([]byte, error) {
 	return text, err
 }
 
-// anchorPaths makes the paths in a file's tree, those of its sweep too, relative to its folder.
-func anchorPaths(tree keys.Tree, folder string) {
-	anchor := func(value any) any {
+// anchorPaths makes the paths in the value of a key relative to the file's folder. The key "" is the
+// whole file.
+func anchorPaths(key string, value any, folder string) any {
+	if section, ok := value.(keys.Tree); ok {
+		for name, inner := range section {
+			section[name] = anchorPaths(strings.TrimPrefix(key+"."+name, "."), inner, folder)
+		}
+	} else if axes, ok := value.([]any); ok && key == "sweep" {
+		for _, item := range axes {
+			axis, _ := item.(keys.Tree)
+			values, _ := axis["values"].([]any)
+			for i := range values {
+				values[i] = anchorPaths(keys.Path(fmt.Sprint(axis["key"])), values[i], folder)
+			}
+		}
+	} else if slices.Contains(pathKeys, key) {
 		if path := fmt.Sprint(value); value != nil && path != "" && !filepath.IsAbs(path) {
 			return filepath.Join(folder, path)
 		}
-		return value
 	}
-	for _, key := range pathKeys {
-		if section, name := keys.Parent(tree, key); section[name] != nil {
-			section[name] = anchor(section[name])
-		}
-	}
-	axes, _ := tree["sweep"].([]any)
-	for _, item := range axes {
-		if axis, _ := item.(keys.Tree); slices.Contains(pathKeys, strings.ToLower(fmt.Sprint(axis["key"]))) {
-			values, _ := axis["values"].([]any)
-			for i := range values {
-				values[i] = anchor(values[i])
-			}
-		}
-	}
+	return value
 }
 
 // change decodes the tree after the changes. It keeps what d has besides its keys.

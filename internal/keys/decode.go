@@ -1,11 +1,13 @@
 package keys
 
 import (
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"math/big"
+	"net/netip"
 	"reflect"
 	"slices"
 	"strconv"
@@ -30,7 +32,9 @@ func decode(v reflect.Value, raw any, path string) error {
 	}
 	if isSection(v.Type()) {
 		tree, ok := raw.(Tree)
-		if !ok {
+		if text, _ := raw.(string); strings.ContainsAny(text, ":=") {
+			return fault.Key(path, "cannot read %.40q; put a colon and a space between a key and its value", text)
+		} else if !ok {
 			return fault.Key(path, "this is a section, not a value; put keys under it, such as %s", names(v.Type())[0])
 		}
 		return decodeSection(v, tree, path)
@@ -49,7 +53,7 @@ func decodeSection(section reflect.Value, tree Tree, path string) error {
 	for _, name := range slices.Sorted(maps.Keys(tree)) {
 		field, known := fieldNamed(section.Type(), name)
 		if !known {
-			return &UnknownError{Path: join(path, name), section: section.Type()}
+			return &UnknownError{Path: join(path, fmt.Sprintf("%.80s", cmp.Or(name, `""`))), section: section.Type()}
 		}
 		if tree[name] == nil {
 			continue
@@ -87,7 +91,11 @@ func decodeList(v reflect.Value, raw any, path string) error {
 
 func decodeText(v reflect.Value, text string) error {
 	if quantity, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok {
-		return quantity.UnmarshalText([]byte(text))
+		err := quantity.UnmarshalText([]byte(text))
+		if _, prefix := quantity.(*netip.Prefix); prefix && err != nil {
+			return fmt.Errorf("%.60q is no address prefix; write one like 10.0.0.0/24, or 10.0.0.1/32 for one host", text)
+		}
+		return err
 	}
 	switch {
 	case v.Type() == reflect.TypeFor[string]():
@@ -95,14 +103,14 @@ func decodeText(v reflect.Value, text string) error {
 	case v.Kind() == reflect.String: // a choice
 		v.SetString(strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimSpace(text))))
 	case v.Kind() == reflect.Bool:
-		on, err := strconv.ParseBool(strings.ToLower(text))
+		on, err := strconv.ParseBool(strings.NewReplacer("yes", "true", "no", "false").Replace(strings.ToLower(text)))
 		if err != nil {
 			return fmt.Errorf("cannot read %.40q; write true or false", text)
 		}
 		v.SetBool(on)
 	default:
-		number, _, err := big.ParseFloat(text, 10, 128, big.ToZero)
-		if err != nil || !number.IsInt() || number.Sign() < 0 || number.MantExp(nil) > 64 {
+		number, _, err := big.ParseFloat(fmt.Sprintf("%.100s", text), 10, 128, big.ToZero)
+		if err != nil || len(text) > 100 || !number.IsInt() || number.Sign() < 0 || number.MantExp(nil) > 64 {
 			return fmt.Errorf("cannot read %.40q; write a whole number from 0 to 2^64-1", text)
 		}
 		whole, _ := number.Uint64()

@@ -18,6 +18,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"opsemu.example/opsemu/internal/fault"
 )
@@ -169,15 +170,32 @@ func check(v reflect.Value, tag reflect.StructTag, path string) error {
 }
 
 func checkRange(v reflect.Value, tag reflect.StructTag, path string) error {
-	number := func(v reflect.Value) float64 { return v.Convert(reflect.TypeFor[float64]()).Float() }
-	if least := tag.Get("min"); least != "" && number(v) < number(literal(v.Type(), least)) {
+	if least := tag.Get("min"); least != "" && number(v) < bound(v.Type(), least) {
 		return fault.Key(path, "%v is too small; write %s or more", v, least)
 	}
 	if !(number(v) >= 0) {
 		return fault.Key(path, "%v is no amount; write a number that is not negative", v)
 	}
-	if most := tag.Get("max"); most != "" && number(v) > number(literal(v.Type(), most)) {
+	if most := tag.Get("max"); most != "" && number(v) > bound(v.Type(), most) {
 		return fault.Key(path, "%v is past the limit; write %s or less", v, most)
 	}
 	return nil
+}
+
+func number(v reflect.Value) float64 { return v.Convert(reflect.TypeFor[float64]()).Float() }
+
+// bounds remembers the limits in tags, which a matrix would read again for each of its entries.
+var bounds sync.Map
+
+func bound(t reflect.Type, text string) float64 {
+	type tag struct {
+		reflect.Type
+		text string
+	}
+	value, known := bounds.Load(tag{t, text})
+	if !known {
+		value = number(literal(t, text))
+		bounds.Store(tag{t, text}, value)
+	}
+	return value.(float64)
 }

@@ -22,6 +22,9 @@ func (e *UnknownError) Explain(root reflect.Type) error {
 	if name != "" && '0' <= name[0] && name[0] <= '9' {
 		return fault.Key(e.Path, "unknown key; inside { } a comma ends a value, so write decimals with a point")
 	}
+	if strings.ContainsAny(name, ":=") {
+		return fault.Key(e.Path, "unknown key; put a colon and a space between a key and its value")
+	}
 	nearest := Nearest(name, names(e.section))
 	if distance(name, nearest) > 1 {
 		for path := range All(root) {

@@ -10,47 +10,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spf13/viper"
-
 	"opsemu.example/opsemu/internal/fault"
 )
 
 // A Tree is a design before its values have types: lower-case keys that hold Trees, lists and
 // single values. A nil value is an unset key.
 type Tree = map[string]any
-
-// Parse reads "yaml", which includes JSON, or "toml".
-//
-// It uses Viper's decoders without a Viper instance, which would hide empty keys and let one of
-// two spellings of a key win silently.
-func Parse(text []byte, format string) (Tree, error) {
-	decoder, err := viper.NewCodecRegistry().Decoder(format)
-	if err != nil {
-		return nil, err
-	}
-	raw := Tree{}
-	if err := decoder.Decode(text, raw); err != nil {
-		return nil, syntaxError(err, text)
-	}
-	tree, err := normalize(raw, "")
-	if err != nil {
-		return nil, err
-	}
-	return tree.(Tree), nil
-}
-
-func syntaxError(err error, text []byte) error {
-	message := strings.Join(strings.Fields(strings.ReplaceAll(err.Error(), "unmarshal errors:", "")), " ")
-	if located, ok := err.(interface{ Position() (row, column int) }); ok {
-		row, _ := located.Position()
-		message = fmt.Sprintf("line %d: %s", row, message)
-	}
-	remedy := "mend the syntax there, and start a comment or a title with #"
-	if bytes.Contains(text, []byte("\n\t")) && strings.HasPrefix(message, "yaml") {
-		remedy = "indent with spaces, not tabs"
-	}
-	return fault.Input("%.300s; %s", message, remedy)
-}
 
 // normalize lowers the keys and splits the dotted ones.
 func normalize(raw any, path string) (_ any, err error) {
@@ -131,11 +96,33 @@ type Change struct {
 
 var index = regexp.MustCompile(`\[([0-9]+)\]`)
 
+// Path returns the one spelling of a key's path, however a user typed it.
+func Path(key string) string { return index.ReplaceAllString(canonical(key), ".$1") }
+
+// Clone returns a copy of a Tree, a list or a value that shares nothing with it.
+func Clone(node any) any {
+	switch node := node.(type) {
+	case Tree:
+		tree := make(Tree, len(node))
+		for name, inner := range node {
+			tree[name] = Clone(inner)
+		}
+		return tree
+	case []any:
+		list := make([]any, len(node))
+		for i, item := range node {
+			list[i] = Clone(item)
+		}
+		return list
+	}
+	return node
+}
+
 // ParseChange reads KEY=VALUE. The value is a list or a section in YAML's brackets, the word
 // null, or else plain text.
 func ParseChange(text string) (Change, error) {
 	key, value, ok := strings.Cut(text, "=")
-	key, value = index.ReplaceAllString(canonical(key), ".$1"), strings.TrimSpace(value)
+	key, value = Path(key), strings.TrimSpace(value)
 	switch {
 	case !ok || key == "" || value == "":
 		return Change{}, fault.Input("cannot read the change %q; write KEY=VALUE, as in traffic.load=0.5, or KEY=null to remove a key", text)
@@ -172,8 +159,10 @@ func (c Change) apply(node any, steps []string) (_ any, err error) {
 		return list, err
 	}
 	tree, ok := node.(Tree)
-	if !ok && c.Value == nil {
-		return node, nil
+	if !ok && c.Value == nil && node != nil {
+		return nil, fault.Key(c.Key, "there is no such key, since %.40v is a single value; check the path", node)
+	} else if !ok && c.Value == nil {
+		return nil, nil
 	} else if !ok {
 		tree = Tree{}
 	}
@@ -202,3 +191,6 @@ func Parent(tree Tree, path string) (section Tree, name string) {
 	section, _ = value.(Tree)
 	return section, name
 }
+
+// Within reports whether path is the key outer, or lies under it.
+func Within(path, outer string) bool { return strings.HasPrefix(path+".", outer+".") }

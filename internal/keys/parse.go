@@ -1,0 +1,74 @@
+package keys
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/viper"
+
+	"opsemu.example/opsemu/internal/fault"
+)
+
+// Parse reads "yaml", which includes JSON, or "toml".
+//
+// It uses Viper's decoders without a Viper instance, which would hide empty keys and let one of
+// two spellings of a key win silently.
+func Parse(text []byte, format string) (Tree, error) {
+	decoder, err := viper.NewCodecRegistry().Decoder(format)
+	if err != nil {
+		return nil, err
+	}
+	if json.Valid(text) {
+		text = jsonEscape.ReplaceAllFunc(text, unescape)
+	}
+	if err := vet(text, format); err != nil {
+		return nil, err
+	}
+	raw := Tree{}
+	if err := decoder.Decode(text, raw); err != nil {
+		return nil, syntaxError(err, text)
+	}
+	tree, err := normalize(raw, "")
+	if err != nil {
+		return nil, err
+	}
+	return tree.(Tree), nil
+}
+
+// jsonEscape matches the two escapes of JSON that the YAML decoder lacks, a slash and a surrogate
+// pair, and the escaped backslash that could pass for the start of one.
+var jsonEscape = regexp.MustCompile(`\\\\|\\/|\\u[dD][89abAB]..\\u[dD][c-fC-F]..`)
+
+func unescape(escape []byte) []byte {
+	var char string
+	json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &char) // it comes from valid JSON
+	return []byte(strings.ReplaceAll(char, `\`, `\\`))
+}
+
+func syntaxError(err error, text []byte) error {
+	message := strings.Join(strings.Fields(strings.ReplaceAll(err.Error(), "unmarshal errors:", "")), " ")
+	if located, ok := err.(interface{ Position() (row, column int) }); ok {
+		row, _ := located.Position()
+		message = fmt.Sprintf("line %d: %s", row, message)
+	}
+	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
+	remedy := "mend the syntax there, and start a comment or a title with #"
+	switch {
+	case strings.Contains(message, "already"):
+		remedy = "keep one"
+	case strings.Contains(message, "cannot unmarshal"):
+		message, remedy = "this is no design", "write sections of keys, as in switch: {inputs: 16}, or end a TOML file's name in .toml"
+	case has("```"):
+		remedy = "remove the lines of ```"
+	case has(":\u00a0") || has("=\u00a0") || has("\n\u00a0"):
+		remedy = "replace the no-break spaces, which come with text from a web page, by plain ones"
+	case has("\n\t") && strings.HasPrefix(message, "yaml") && !bytes.HasPrefix(text, []byte("{")):
+		remedy = "indent with spaces, not tabs"
+	case strings.Contains(message, "toml: expected newline"):
+		remedy = `put a value with a unit in quotes, as in rate = "100Gbps"`
+	}
+	return fault.Input("%.300s; %s", message, remedy)
+}
