@@ -45,7 +45,7 @@ func (l *line) send(p wire.Packet) {
 	l.ledger.Waiting.Push(&l.queue, p)
 }
 
-func (l *line) Free() units.Time { return l.free }
+func (l *line) Free(units.Time) units.Time { return l.free }
 
 func (l *line) Next() units.Time {
 	if l.queue.Len() == 0 {

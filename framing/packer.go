@@ -75,6 +75,11 @@ func (k *packer) expire(now units.Time) {
 	}
 }
 
+func (k *packer) Free(now units.Time) units.Time {
+	k.expire(now)
+	return k.free
+}
+
 func (k *packer) Next() units.Time {
 	if k.oldest == nil {
 		return k.line.Next()

@@ -115,7 +115,7 @@ func (p *port) admit(l *lane, packet wire.Packet) {
 	}
 	if l.shaper != nil {
 		// Tokens are taken when the channel can send, so what reaches the node keeps to the bucket.
-		at, ok := l.shaper.Admit(max(packet.At, l.framer.Free()), packet.Size)
+		at, ok := l.shaper.Admit(max(packet.At, l.framer.Free(packet.At)), packet.Size)
 		if !ok {
 			p.settle(packet, wire.Policed)
 			return
@@ -138,7 +138,7 @@ func (p *port) takeInbox() {
 	for _, in := range p.inbox {
 		w := 0
 		for i := 1; i < len(p.lanes); i++ {
-			if p.lanes[i].free() < p.lanes[w].free() {
+			if p.lanes[i].free(in.Time) < p.lanes[w].free(in.Time) {
 				w = i
 			}
 		}
@@ -155,11 +155,11 @@ func (p *port) takeInbox() {
 	p.inbox = p.inbox[:0]
 }
 
-func (l *lane) free() units.Time {
+func (l *lane) free(now units.Time) units.Time {
 	if l.source != nil {
 		return l.booked
 	}
-	return l.framer.Free()
+	return l.framer.Free(now)
 }
 
 func (p *port) noteBirths(packets []wire.Packet) {

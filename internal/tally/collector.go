@@ -22,7 +22,7 @@ type Collector struct {
 	batches  []Batch
 	width    units.Time   // of a batch
 	last     units.Time   // when the last measured departure ends
-	episodes []units.Time // when each place's episode of loss ends: the inputs, then each hop's outputs
+	episodes []units.Time // when each place's episode of loss ends: the input channels, then each hop's outputs
 }
 
 // NewCollector returns a collector that adds to totals, and finds flows and slots in the inputs' ledgers.
@@ -30,7 +30,7 @@ func NewCollector(r *Rules, totals *Totals, ledgers []wire.Ledger) *Collector {
 	return &Collector{
 		Rules: *r, totals: totals, ledgers: ledgers,
 		batches: make([]Batch, r.Batches), width: max(r.Span/units.Time(r.Batches), 1),
-		episodes: make([]units.Time, r.Inputs+r.Hops*r.Outputs),
+		episodes: make([]units.Time, r.Inputs*r.Wavelengths+r.Hops*r.Outputs),
 	}
 }
 
@@ -165,10 +165,10 @@ func (c *Collector) lose(b *Batch, o *wire.Outcome) {
 	b.Asked.Add(c.Send(o.Size))
 	c.totals.Inputs[o.Input].Dropped++
 	c.totals.Outputs[o.Output].Dropped++
-	place := int(o.Input)
+	place := int(o.Input)*c.Wavelengths + int(o.Wavelength)
 	if o.Marks&wire.AtEdge == 0 {
 		b.Contended++
-		place = c.Inputs + int(o.Hops)*c.Outputs + int(o.Output)
+		place = c.Inputs*c.Wavelengths + int(o.Hops)*c.Outputs + int(o.Output)
 	}
 	if end := &c.episodes[place]; o.Born >= *end {
 		*end = wire.Later(o.Born, c.Episode)

@@ -44,8 +44,8 @@ type Framer interface {
 	Stream
 	// Push takes a packet that is ready at p.At, no earlier than the one before.
 	Push(p Packet)
-	// Free returns when the channel will have sent all that it was given.
-	Free() units.Time
+	// Free returns when the channel will have sent all that is due by now.
+	Free(now units.Time) units.Time
 }
 
 // A Shaper is a token bucket.
