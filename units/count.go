@@ -93,12 +93,9 @@ func (r *Ratio) UnmarshalText(text []byte) error {
 	} else if unit != "" {
 		return fmt.Errorf("%q is not a plain number; write one like 0.8 or 80%%", text)
 	}
-	value, _ := number.Float64()
-	if math.IsInf(value, 0) {
-		return fmt.Errorf("%s is too large", text)
-	}
+	value, err := nearest(number, string(text))
 	*r = Ratio(value)
-	return nil
+	return err
 }
 
 // UnmarshalJSON reads a number, or a string as UnmarshalText does.

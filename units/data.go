@@ -2,7 +2,6 @@ package units
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"math/big"
 	"strconv"
@@ -68,12 +67,9 @@ func (r *Rate) UnmarshalText(text []byte) error {
 	if err != nil {
 		return err
 	}
-	value, _ := bits.Float64()
-	if math.IsInf(value, 0) {
-		return fmt.Errorf("%s is too large", text)
-	}
+	value, err := nearest(bits, string(text))
 	*r = Rate(value)
-	return nil
+	return err
 }
 
 // bitsIn returns the bits in a unit such as kB or Mbit, or nil if it is no such unit.

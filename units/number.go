@@ -2,6 +2,7 @@ package units
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"regexp"
 	"strings"
@@ -27,7 +28,8 @@ func split(text, example string) (number *big.Rat, unit string, err error) {
 	if thousands.MatchString(digits) {
 		plain := strings.ReplaceAll(digits, ",", "")
 		if len(digits)-len(plain) == 1 && !strings.Contains(digits, ".") {
-			return nil, "", fmt.Errorf("the comma in %q is ambiguous; write %s or %s", text, plain, strings.Replace(digits, ",", ".", 1))
+			decimal := strings.TrimSuffix(strings.TrimRight(strings.Replace(digits, ",", ".", 1), "0"), ".")
+			return nil, "", fmt.Errorf("the comma in %q is ambiguous; write %s or %s", text, plain, decimal)
 		}
 		digits = plain
 	}
@@ -81,6 +83,18 @@ func whole(number *big.Rat, text, what string) (int64, error) {
 		return 0, fmt.Errorf("%s is too large", text)
 	}
 	return number.Num().Int64(), nil
+}
+
+// nearest returns the float closest to number, unless that is infinite or has lost all of it.
+func nearest(number *big.Rat, text string) (float64, error) {
+	value, exact := number.Float64()
+	if math.IsInf(value, 0) {
+		return 0, fmt.Errorf("%s is too large", text)
+	}
+	if value == 0 && !exact {
+		return 0, fmt.Errorf("%s is too small to tell from 0", text)
+	}
+	return value, nil
 }
 
 var prefixes = map[string]int64{
