@@ -62,6 +62,7 @@ failed; 130 interrupted.`,
 		runCommand(c),
 		modelCommand(c),
 		inspectCommand(c),
+		compareCommand(c),
 	)
 	root.SetArgs(args)
 	root.SetOut(stdout)

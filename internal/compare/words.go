@@ -3,7 +3,6 @@ package compare
 import (
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -48,7 +47,7 @@ func (d Difference) String() string {
 		text = "+" + text
 	}
 	if d.CI95 != nil && d.CI95[0] < d.CI95[1] {
-		text += " ± " + show.Value(d.Metric, new(math.Max(d.CI95[1]-d.Value, d.Value-d.CI95[0])))
+		text += " ± " + show.Value(d.Metric, new(max(d.CI95[1]-d.Value, d.Value-d.CI95[0])))
 	}
 	if d.Verdict == WithinNoise {
 		text += ", " + string(WithinNoise)
@@ -110,6 +109,14 @@ func (c *Comparison) grid(design int) string {
 			row[3] = d.String()
 		}
 		rows = append(rows, row)
+	}
+	for _, q := range []opsemu.Quantity{opsemu.LatEndToEnd, opsemu.FCT} {
+		a, inFirst := c.Results[0].Quantiles[q]
+		if b, ok := c.Results[design].Quantiles[q]; ok && inFirst {
+			rows = append(rows,
+				[]string{string(q) + "_p50", a.P50.String(), b.P50.String(), "-"},
+				[]string{string(q) + "_p99", a.P99.String(), b.P99.String(), "-"})
+		}
 	}
 	return show.Grid(rows)
 }

@@ -6,6 +6,7 @@ import (
 	"opsemu.example/opsemu/internal/engine"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/wire"
+	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
 )
 
@@ -48,7 +49,10 @@ func (p *Plan) chooseLength() error {
 		}
 		p.Length.Warmup = new(p.align(wire.Lasting(roundUp(chosen))))
 	}
-	s.From, s.Span, s.Batches = *p.Length.Warmup, p.align(max(wire.Lasting(span), 1)), trendBatches
+	s.From, s.Span, s.Batches = *p.Length.Warmup, max(wire.Lasting(span), 1), trendBatches
+	if p.Length.Duration == 0 || p.onGrid() { // else designs with unlike slots can share one duration
+		s.Span = p.align(s.Span)
+	}
 	if s.Until = wire.Later(s.From, s.Span); s.Until > units.MaxTime {
 		return fault.Key(p.LengthKey(), "a replication would last past the limit of 100 days of simulated time; shorten the run, or raise traffic.load")
 	}
@@ -91,6 +95,12 @@ func roundUp(x float64) float64 {
 	}
 	unit := math.Pow(10, math.Floor(math.Log10(x))-1)
 	return math.Ceil(x/unit-1e-9) * unit
+}
+
+// onGrid reports whether packets are born on the boundaries of slots or periods.
+func (p *Plan) onGrid() bool {
+	t := &p.Traffic
+	return t.Period > 0 || p.Setup.Slot > 0 && (t.Model == traffic.Bernoulli || t.Model == traffic.OnOff)
 }
 
 // align rounds a time up to whole periods or slots, so that none is measured in part.
