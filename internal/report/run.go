@@ -1,11 +1,15 @@
 package report
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"strings"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/show"
 	"opsemu.example/opsemu/manifest"
+	"opsemu.example/opsemu/traffic"
 )
 
 // A RunPage is one run and what came of it.
@@ -15,7 +19,124 @@ type RunPage struct {
 	Cards   []manifest.Card
 }
 
-// Run returns the report.html of a run.
+// Run returns the report.html of a run. For its timeline it runs the start of the design again.
 func Run(ctx context.Context, p RunPage) ([]byte, error) {
-	return render([]string{show.Headline(p.Result.Design)})
+	r := p.Result
+	output := timeline(ctx, r)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	about := []string{show.Headline(r.Design)}
+	if r.Design.Conditions != "" {
+		about = append(about, "Conditions: "+r.Design.Conditions)
+	}
+	return page{
+		Kind: "run", Title: cmp.Or(r.Design.Name, show.Switch(r.Design)), About: about,
+		Answer: sentences(lossInWords(r), delayInWords(r), modelsInWords(r), contractsInWords(r, p.Cards)),
+		Sections: []section{
+			{Heading: "Warnings", Notes: r.Warnings},
+			figures(r), contracts(r), cards(p.Cards), delays(r), ports(r), hops(r), output, bounds(r),
+		},
+		Designs: []opsemu.Design{r.Design}, Command: p.Command,
+	}.html()
+}
+
+// sentences leaves out the empty ones.
+func sentences(all ...string) (kept []string) {
+	for _, sentence := range all {
+		if sentence != "" {
+			kept = append(kept, sentence)
+		}
+	}
+	return kept
+}
+
+// item is what a design's traffic is made of.
+func item(d opsemu.Design) string {
+	if d.Traffic.Model == traffic.Calls {
+		return "call"
+	}
+	return "packet"
+}
+
+func lossInWords(r *opsemu.Result) string {
+	m, noun := r.Metrics[opsemu.Loss], item(r.Design)
+	switch {
+	case m.Measured == nil:
+		return "No loss was measured."
+	case unseen(m):
+		text := fmt.Sprintf("No loss was seen in %s, so the loss is below %s with 95%% confidence.", show.Plural(r.Packets.Offered, noun), show.Ratio(m.CI95[1]))
+		if m.Exact != nil {
+			text += " The exact model puts it at " + show.Ratio(*m.Exact) + "."
+		}
+		return text
+	case *m.Measured == 0:
+		return fmt.Sprintf("No %s was lost, of %s offered.", noun, show.Count(r.Packets.Offered))
+	case *m.Measured >= 0.01:
+		return fmt.Sprintf("This design loses %.3g%% of its %ss: a loss of %s.", 100**m.Measured, noun, show.Measured(opsemu.Loss, m))
+	}
+	return fmt.Sprintf("This design loses about 1 %s in %s: a loss of %s.", noun, show.Amount(1 / *m.Measured + 0.5), show.Measured(opsemu.Loss, m))
+}
+
+func delayInWords(r *opsemu.Result) string {
+	wait, whole := r.Metrics[opsemu.LatQ].Measured, r.Metrics[opsemu.LatEndToEnd].Measured
+	var text string
+	switch {
+	case r.Design.Traffic.Model == traffic.Calls || r.Packets.Delivered == 0:
+		return ""
+	case wait == nil:
+		return "The delay has no steady value, because a queue grows without end. The warnings say which."
+	case *wait == 0:
+		text = "No delivered packet waits in the switch."
+	default:
+		text = fmt.Sprintf("A delivered packet waits %s in the switch on average, and 99%% wait at most %v.", show.Value(opsemu.LatQ, wait), r.Quantiles[opsemu.LatQ].P99)
+	}
+	if whole != nil {
+		text += " From end to end, the mean delay is " + show.Value(opsemu.LatEndToEnd, whole) + "."
+	}
+	if fct, ok := r.Quantiles[opsemu.FCT]; ok {
+		text += fmt.Sprintf(" Of the flows that complete, half take at most %v, and 99%% at most %v.", fct.P50, fct.P99)
+	}
+	return text
+}
+
+func modelsInWords(r *opsemu.Result) string {
+	text := "No exact model holds for this design."
+	if r.Models.Exact != nil {
+		text = "The exact model: " + show.Exact(r)
+	}
+	var gaps []string
+	for _, q := range []opsemu.Quantity{opsemu.Loss, opsemu.LatQ} {
+		if m := r.Metrics[q]; m.Approx != nil && show.Gap(*m.Approx, best(m)) != "" {
+			gaps = append(gaps, string(q)+" as "+show.Approximated(q, m))
+		}
+	}
+	if gaps != nil {
+		text += " The usual approximation gives " + list(gaps) + "."
+	}
+	return text
+}
+
+// list joins words as a sentence does: a, b and c.
+func list(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
+// named is the first cell of a quantity's row.
+func named(q opsemu.Quantity) cell { return cell{Text: string(q), Remark: show.Meaning[q]} }
+
+func figures(r *opsemu.Result) section {
+	s := section{Heading: "Measured and modelled"}
+	t := table{cells("Figure", "Measured (95%)", "Exact", "Approximation")}
+	for _, q := range show.Shown(r) {
+		m := r.Metrics[q]
+		approx, gap, _ := strings.Cut(show.Approximated(q, m), " (")
+		t = append(t, []cell{named(q), {Text: show.Measured(q, m)}, {Text: show.Value(q, m.Exact)}, {Text: approx, Remark: strings.TrimSuffix(gap, ")")}})
+	}
+	s.tabulate(t)
+	s.Facts = show.Facts(r)
+	return s
 }

@@ -1,0 +1,112 @@
+package figure
+
+import (
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// An entry of a legend is a text, after a sample of what it explains.
+type entry struct {
+	text   string
+	sample func(c draw.Canvas, centre vg.Point) // nil for a heading
+}
+
+// A legend is rows of entries.
+type legend [][]entry
+
+const (
+	sampleWidth vg.Length = 16
+	entryGap    vg.Length = 9
+	legendRow   vg.Length = 12.5
+)
+
+var across = vg.Point{X: 1}
+
+func (e entry) width() vg.Length {
+	if e.sample == nil {
+		return lettering.Width(e.text)
+	}
+	return sampleWidth + 3 + lettering.Width(e.text)
+}
+
+// add starts a new row, and goes on to more if the entries need them.
+func (l *legend) add(entries ...entry) {
+	used := width
+	for _, e := range entries {
+		e.text = fit(e.text, width-2*margin-sampleWidth-3)
+		if used += entryGap + e.width(); used > width-2*margin {
+			*l, used = append(*l, nil), e.width()
+		}
+		(*l)[len(*l)-1] = append((*l)[len(*l)-1], e)
+	}
+}
+
+// draw centres each row in the canvas.
+func (l legend) draw(c draw.Canvas) {
+	for i, row := range l {
+		at := vg.Point{X: c.Center().X + entryGap/2, Y: c.Max.Y - legendRow*(vg.Length(i)+0.5)}
+		for _, e := range row {
+			at.X -= (e.width() + entryGap) / 2
+		}
+		for _, e := range row {
+			if e.sample != nil {
+				e.sample(c, at.Add(across.Scale(sampleWidth/2)))
+			}
+			at.X += e.width()
+			c.FillText(lettering, at.Sub(vg.Point{X: lettering.Width(e.text), Y: 0.45 * fontSize}), e.text)
+			at.X += entryGap
+		}
+	}
+}
+
+func lineSample(style draw.LineStyle) func(draw.Canvas, vg.Point) {
+	return func(c draw.Canvas, at vg.Point) { c.StrokeLines(style, dash(at, across, sampleWidth/2)) }
+}
+
+// legend names the series, and then the kinds of mark that can be seen in the plot.
+func (m *marks) legend() (l legend) {
+	var names []entry
+	if m.Legend != "" {
+		names = append(names, entry{text: m.Legend + ":"})
+	}
+	for i, s := range m.Series {
+		if s.Name != "" {
+			names = append(names, entry{s.Name, func(c draw.Canvas, at vg.Point) { penOf(i).marker(c, at.Add(across.Scale(4)), 1.2*markerSize) }})
+		}
+	}
+	l.add(names...)
+
+	pen := neutral
+	if len(m.Series) == 1 {
+		pen = penOf(0)
+	}
+	var kinds []entry
+	explain := func(e entry, seen func(Point) bool) {
+		if slices.ContainsFunc(m.Series, func(s Series) bool { return s.Style != Bars && slices.ContainsFunc(s.Points, seen) }) {
+			kinds = append(kinds, e)
+		}
+	}
+	visible := func(form func(Point) *float64) func(Point) bool {
+		return func(p Point) bool { return m.Y.holds(form(p)) && m.y.shows(*form(p)) }
+	}
+	explain(entry{"measured, 95% interval", func(c draw.Canvas, at vg.Point) {
+		if slices.ContainsFunc(m.Series, m.guided) {
+			lineSample(pen.guide())(c, at)
+		}
+		bar, side := dash(at, m.down(), 4.5), square(m.down())
+		c.StrokeLines(pen.thin(), bar, dash(bar[0], side, 2), dash(bar[1], side, 2))
+		pen.marker(c, at, 0.9*markerSize)
+	}}, func(p Point) bool { return m.Y.holds(p.Measured) && p.Interval != nil })
+	explain(entry{"exact", lineSample(pen.exact())}, visible(exactOf))
+	explain(entry{"approximation", lineSample(pen.approx())}, visible(approxOf))
+	explain(entry{"no " + m.Y.Event + " seen: upper bound", func(c draw.Canvas, at vg.Point) {
+		pen.bound(c, at.Sub(m.down().Scale(3.5)).Add(across.Scale(2)), m.down(), markerSize)
+	}}, m.isBound)
+	if r := m.Rule; r != nil && r.Name != "" && m.Y.holds(&r.Value) {
+		kinds = append(kinds, entry{r.Name, lineSample(ruleStyle)})
+	}
+	l.add(kinds...)
+	return l
+}
