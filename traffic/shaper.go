@@ -32,7 +32,7 @@ type bucket struct {
 
 func newBucket(s Shaper) *bucket {
 	b := &bucket{perByte: 8 * float64(units.Second) / float64(s.Rate), police: s.Action == Police}
-	b.depth = s.Rate.Time(s.Bucket)
+	b.depth = wire.Lasting(float64(s.Bucket) * b.perByte) // rounded as a packet's cost is
 	if s.Peak > 0 {
 		b.peakPerByte = 8 * float64(units.Second) / float64(s.Peak)
 	}
