@@ -59,8 +59,8 @@ func syntaxError(err error, text []byte) error {
 	switch {
 	case strings.Contains(message, "already"):
 		remedy = "keep one"
-	case strings.Contains(message, "cannot unmarshal"):
-		message, remedy = "this is no design", "write sections of keys, as in switch: {inputs: 16}, or end a TOML file's name in .toml"
+	case strings.Contains(message, "cannot unmarshal") || strings.HasPrefix(message, "yaml") && has("[switch]"):
+		message, remedy = "this is no design in YAML or JSON", "write sections of keys, as in switch: {inputs: 16}, or end a TOML file's name in .toml"
 	case has("```"):
 		remedy = "remove the lines of ```"
 	case has(":\u00a0") || has("=\u00a0") || has("\n\u00a0"):
