@@ -25,6 +25,8 @@ type Result struct {
 
 	// LossEpisodes counts the losses that lie far enough apart to be independent.
 	LossEpisodes *int64 `json:"loss_episodes,omitzero"`
+	// Splitting is set when run.method is rare.
+	Splitting *Splitting `json:"splitting,omitzero"`
 
 	Quantiles map[Quantity]Quantiles   `json:"quantiles,omitempty"`
 	Tails     map[Quantity][]TailPoint `json:"tails,omitempty"` // of the same quantities
@@ -123,6 +125,18 @@ type Window struct {
 	Replications int           `json:"replications"`
 	// Batches is set when one replication was cut into time batches to give the intervals.
 	Batches int `json:"batches,omitzero"`
+}
+
+// Splitting says how run.method rare measured Loss, PBlock and SlotLoss. All other figures and
+// counts come from unsplit packets.
+type Splitting struct {
+	// Packets is the work done, on copies too. It is 0 if the unsplit packets settled the loss.
+	Packets int64 `json:"packets"`
+	// Replications is how many independent ones give the interval.
+	Replications int `json:"replications"`
+	// PlainPackets is the least that plain emulation would need for as tight an interval.
+	// It is nil if no loss was seen.
+	PlainPackets *float64 `json:"plain_packets"`
 }
 
 // Quantiles describe a distribution of delays to within 0.1%. Max is exact.
