@@ -21,12 +21,15 @@ var cores = semaphore.NewWeighted(int64(Size))
 func Each(ctx context.Context, n, workers int, job func(ctx context.Context, worker, i int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
+	// Jobs that are held to few workers are large. Each takes the place of several, so that
+	// concurrent runs together keep to the limit too.
+	places := int64(max(Size/max(workers, 1), 1))
 	for worker := range min(n, workers, Size) {
 		group.Go(func() error {
-			if err := cores.Acquire(ctx, 1); err != nil {
+			if err := cores.Acquire(ctx, places); err != nil {
 				return err
 			}
-			defer cores.Release(1)
+			defer cores.Release(places)
 			for i := int(taken.Add(1)) - 1; i < n; i = int(taken.Add(1)) - 1 {
 				if err := job(ctx, worker, i); err != nil {
 					return err

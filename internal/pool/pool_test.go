@@ -1,0 +1,27 @@
+package pool
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+func TestConcurrentRunsKeepToTheLimitOfOne(t *testing.T) {
+	var running atomic.Int64
+	var runs sync.WaitGroup
+	for range 4 {
+		runs.Go(func() {
+			Each(t.Context(), 3, 1, func(context.Context, int, int) error {
+				if n := running.Add(1); n > 1 {
+					t.Errorf("%d large jobs run at once, want 1", n)
+				}
+				time.Sleep(time.Millisecond)
+				running.Add(-1)
+				return nil
+			})
+		})
+	}
+	runs.Wait()
+}
