@@ -79,11 +79,7 @@ func (p *Plan) survey(ctx context.Context) error {
 			return fault.Key(fmt.Sprintf("traffic.hosts[%d].port", i), "there is no port %d; write 0 to %d", host.Port, ports-1)
 		}
 	}
-	source, err := p.open(true)
-	if err != nil {
-		return err
-	}
-	survey, err := replay.Take(ctx, source, p.occupancy)
+	survey, err := p.takeSurvey(ctx)
 	if err != nil {
 		return err
 	}
