@@ -18,6 +18,7 @@ type outputBuffer struct {
 	events   ladder.Queue[release]
 	outputs  []queue
 	ends     []units.Time // of each output channel's packet
+	sending  []int64      // bytes, at each output
 	touched  worklist     // outputs
 
 	inputs  []queue // block: what each input channel holds back
@@ -34,7 +35,7 @@ type release struct {
 func newOutputBuffer(b base, overflow Overflow) *outputBuffer {
 	n := &outputBuffer{
 		base: b, overflow: overflow, outputs: make([]queue, b.Outputs), touched: newWorklist(b.Outputs),
-		ends: make([]units.Time, b.Outputs*b.Wavelengths), callers: make([]slab.Queue, b.Outputs),
+		ends: make([]units.Time, b.Outputs*b.Wavelengths), sending: make([]int64, b.Outputs), callers: make([]slab.Queue, b.Outputs),
 	}
 	if overflow == Block {
 		n.inputs = make([]queue, b.Inputs*b.Wavelengths)
@@ -55,6 +56,7 @@ func (n *outputBuffer) fire(now units.Time, r release) {
 	n.touched.add(int(r.output))
 	if r.size > 0 {
 		n.outputs[r.output].leave(r.size)
+		n.sending[r.output] -= int64(r.size)
 	}
 	for callers := &n.callers[r.output]; callers.Len() > 0; {
 		held := &n.inputs[*n.blocked.Front(callers)].waiting
@@ -102,9 +104,9 @@ func (n *outputBuffer) enter(p *wire.Packet) {
 	n.touched.add(int(p.Output))
 }
 
-// evictFor drops the oldest waiting packets until p fits, unless it never could.
+// evictFor drops the oldest waiting packets until p fits, unless those being sent leave it no room.
 func (n *outputBuffer) evictFor(p *wire.Packet) {
-	for q := &n.outputs[p.Output]; !n.fits(p) && q.waiting.Len() > 0 && n.limits.Admit(0, 0, p.Size); {
+	for q := &n.outputs[p.Output]; !n.fits(p) && n.limits.Admit(q.packets-q.waiting.Len(), n.sending[p.Output], p.Size); {
 		oldest := n.store.Pop(&q.waiting)
 		q.leave(oldest.Size)
 		n.out.Drop(&oldest, wire.Evicted)
@@ -128,19 +130,45 @@ func (n *outputBuffer) unblock(input int, now units.Time) {
 
 func (n *outputBuffer) settle(now units.Time) {
 	for _, output := range n.touched.take() {
-		q, ends := &n.outputs[output], n.ends[output*n.Wavelengths:][:n.Wavelengths]
-		for q.waiting.Len() > 0 && q.packets-q.waiting.Len() < n.Wavelengths && !n.outages.down(output, now) {
-			p := n.store.Pop(&q.waiting)
-			if ends[p.Wavelength] > now {
-				p.Marks |= wire.Contended
-				p.Wavelength = uint8(slices.IndexFunc(ends, func(end units.Time) bool { return end <= now }))
-			}
-			ends[p.Wavelength] = now + n.Hold(p.Size)
-			n.events.Push(ends[p.Wavelength], release{p.Output, p.Size})
-			n.out.Add(&p, now)
+		q := &n.outputs[output]
+		if !n.outages.down(output, now) {
+			n.serve(q, now)
 		}
 		q.backlog.Observe(now, q.waiting.Len())
 	}
+}
+
+// serve starts packets on the free wavelengths: first those that have waited, then newcomers whose
+// own wavelength is free, as in a tailDrop, and then the other newcomers.
+func (n *outputBuffer) serve(q *queue, now units.Time) {
+	ready := func() bool { return q.waiting.Len() > 0 && q.packets-q.waiting.Len() < n.Wavelengths }
+	for ready() && n.store.Front(&q.waiting).At < now {
+		n.start(n.store.Pop(&q.waiting), now)
+	}
+	if ready() {
+		for range q.waiting.Len() {
+			if p := n.store.Pop(&q.waiting); n.ends[n.channel(p.Output, p.Wavelength)] <= now {
+				n.start(p, now)
+			} else {
+				n.store.Push(&q.waiting, p)
+			}
+		}
+	}
+	for ready() {
+		n.start(n.store.Pop(&q.waiting), now)
+	}
+}
+
+func (n *outputBuffer) start(p wire.Packet, now units.Time) {
+	ends := n.ends[n.channel(p.Output, 0):][:n.Wavelengths]
+	if ends[p.Wavelength] > now {
+		p.Marks |= wire.Contended
+		p.Wavelength = uint8(slices.IndexFunc(ends, func(end units.Time) bool { return end <= now }))
+	}
+	ends[p.Wavelength] = now + n.Hold(p.Size)
+	n.sending[p.Output] += int64(p.Size)
+	n.events.Push(ends[p.Wavelength], release{p.Output, p.Size})
+	n.out.Add(&p, now)
 }
 
 func (n *outputBuffer) Held(units.Time) int { return n.store.Len() }
