@@ -11,6 +11,8 @@ import (
 // A controller sets the circuits of a circuitSwitch.
 type controller interface {
 	wire.Circuits
+	// lag returns the longest that it leaves a working output without a circuit that is needed.
+	lag() units.Time
 	// plan may look at the queues at any instant. It returns when it next needs to, or Never.
 	plan(now units.Time, n *circuitSwitch) units.Time
 	// connect gives each transmitter its peer and window for the slot that starts at a given time.
@@ -27,9 +29,14 @@ type circuitSwitch struct {
 	store        slab.Slab[wire.Packet]
 	events       ladder.Queue[int] // a transmitter that has finished, or one of the signals
 	edges        []queue           // by pair
+	unsent       []int             // how many of its own packets wait at each port
 	transmitters []transmitter     // by input channel
 	slotEnd      units.Time
 	alarms       [2]units.Time // the last wake-ups set for the controller and for the slot's end
+
+	// If no packet comes or goes for this long, all wait for an outage. The node then sleeps until
+	// that long before one ends, which leaves the controller time to plan.
+	patience, lastChange units.Time
 
 	touched, ready worklist // pairs, and transmitters
 }
@@ -38,6 +45,7 @@ type circuitSwitch struct {
 const (
 	wake = -1 - iota
 	retryAll
+	recovery // an outage ends, now or soon
 )
 
 type transmitter struct {
@@ -51,7 +59,7 @@ func newCircuitSwitch(b base, c controller, slots wire.CircuitSlots, twoHop *cyc
 	pairs, channels := b.Inputs*b.Outputs, b.Inputs*b.Wavelengths
 	n := &circuitSwitch{
 		base: b, slots: slots, controller: c, edges: make([]queue, pairs), transmitters: make([]transmitter, channels),
-		touched: newWorklist(pairs), ready: newWorklist(channels),
+		unsent: make([]int, b.Inputs), touched: newWorklist(pairs), ready: newWorklist(channels), patience: c.lag() + 2*slots.Slot,
 	}
 	for i := range n.transmitters {
 		n.transmitters[i].peer = -1
@@ -61,7 +69,8 @@ func newCircuitSwitch(b base, c controller, slots wire.CircuitSlots, twoHop *cyc
 	}
 	for _, spans := range b.outages {
 		for _, s := range spans {
-			n.events.Push(s.to, retryAll)
+			n.events.Push(max(s.to-n.patience, 0), recovery)
+			n.events.Push(s.to, recovery)
 		}
 	}
 	return n
@@ -71,12 +80,16 @@ func (n *circuitSwitch) Advance(arrivals []wire.Packet, end units.Time) error {
 	return play(n, &n.events, arrivals, end)
 }
 
-func (n *circuitSwitch) fire(_ units.Time, event int) {
+func (n *circuitSwitch) fire(now units.Time, event int) {
 	switch event {
 	case wake:
 	case retryAll:
 		n.readyAll()
+	case recovery:
+		n.lastChange = now
+		n.readyAll()
 	default:
+		n.lastChange = now
 		t, input := &n.transmitters[event], event/n.Wavelengths
 		p := t.sending
 		t.sending.Size = 0
@@ -106,6 +119,8 @@ func (n *circuitSwitch) arrive(p *wire.Packet) error {
 		return nil
 	}
 	edge.enter(p.Size)
+	n.unsent[p.Input]++
+	n.lastChange = p.At
 	n.enqueue(int(p.Input), &edge.waiting, p)
 	return nil
 }
@@ -120,6 +135,9 @@ func (n *circuitSwitch) enqueue(port int, q *slab.Queue, p *wire.Packet) {
 }
 
 func (n *circuitSwitch) settle(now units.Time) {
+	if n.outages != nil && now-n.lastChange > n.patience {
+		return
+	}
 	n.alarm(&n.alarms[0], n.controller.plan(now, n))
 	if now >= n.slotEnd && n.store.Len() > 0 {
 		slot := now - now%n.slots.Slot
@@ -168,7 +186,10 @@ func (n *circuitSwitch) transmit(i int, now units.Time) {
 			return
 		}
 	}
-	t.sending, t.via = n.store.Pop(q), t.peer
+	t.sending, t.via, n.lastChange = n.store.Pop(q), t.peer, now
+	if t.sending.Hops == 0 {
+		n.unsent[input]--
+	}
 	n.touched.add(input*n.Outputs + int(t.sending.Output))
 	n.events.Push(now+n.Hold(t.sending.Size), i)
 	o := n.out.Add(&t.sending, now)

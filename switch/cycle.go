@@ -132,6 +132,8 @@ func (c *cycle) connect(slot units.Time, transmitters []transmitter) {
 	}
 }
 
+func (c *cycle) lag() units.Time { return c.length }
+
 func (c *cycle) plan(units.Time, *circuitSwitch) units.Time { return wire.Never }
 
 func (c *cycle) Cycle() units.Time { return c.length }

@@ -43,6 +43,8 @@ func newMatcher(b base, slots wire.CircuitSlots, delay units.Time) *matcher {
 	}
 }
 
+func (m *matcher) lag() units.Time { return m.delay }
+
 func (m *matcher) plan(now units.Time, n *circuitSwitch) units.Time {
 	for _, pair := range n.touched.items {
 		m.busy.add(pair)

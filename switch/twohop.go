@@ -27,7 +27,7 @@ func (r *relays) waiting(pair int) int {
 // place there. A port accepts only what its next window to the destination can carry, beside what
 // it holds already, so a relayed packet is never dropped and never crowds out a busy pair.
 func (n *circuitSwitch) offload(input, via int, room units.Time) *slab.Queue {
-	if n.relays == nil || n.store.Len() == 0 {
+	if n.relays == nil || n.unsent[input] == 0 {
 		return nil
 	}
 	cursor := &n.relays.cursors[input]
