@@ -133,6 +133,11 @@ func exactFigures(p *plan.Plan, m *theory.Model) figures {
 	if _, modelled := f[LatQ]; !modelled && (!s.Offer.Sizes.Fixed() || !slices.Contains(packetModels, p.Traffic.Model)) {
 		delete(f, LatSer) // loss may favour some sizes
 	}
+	if c := p.Switch.Circuit; c != nil && c.Routing == opswitch.TwoHop { // a relayed packet pays each twice
+		for _, q := range []Quantity{LatProp, LatSer, LatSw, LatProc} {
+			delete(f, q)
+		}
+	}
 	if b := p.Switch.Buffer; b != nil && b.Overflow == opswitch.DropOldest && s.Wavelengths > 1 {
 		delete(f, PCont) // an evicted packet met a rival, whatever it found on arrival
 	}

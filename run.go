@@ -83,7 +83,7 @@ func departure(p *plan.Plan, o *wire.Outcome) Departure {
 		return d
 	}
 	s := &p.Setup
-	d.Wavelength, d.FirstBit, d.LastBit = int(o.Wavelength), o.Start, o.Start+s.Send(o.Size)+s.Offset()
+	d.Wavelength, d.FirstBit, d.LastBit = int(o.Wavelength), o.Start, o.Start+s.Send(o.Size)+units.Time(o.Hops+1)*s.PerNode
 	if s.StoreAndForward && s.Slot > 0 { // slotted nodes are aligned, so their sending is not in Start
 		d.LastBit += units.Time(o.Hops) * s.Send(o.Size)
 	}

@@ -57,7 +57,10 @@ func (l *Ledger) Unload(slot *Outcome, timing *Timing, settle func(*Outcome)) {
 		piece := l.pieces.Take(next)
 		next = piece.next
 		p := l.parcels.At(piece.parcel)
-		p.At, p.Start, p.Hops = max(p.At, slot.At), max(p.Start, slot.Start), max(p.Hops, slot.Hops)
+		if slot.Start >= p.Start {
+			p.Start, p.Wavelength = slot.Start, slot.Wavelength
+		}
+		p.At, p.Hops = max(p.At, slot.At), max(p.Hops, slot.Hops)
 		if slot.Marks&Contended != 0 || slot.Start > slot.At {
 			p.Marks |= Contended
 		}
