@@ -1,0 +1,57 @@
+package opsemu
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"opsemu.example/opsemu/internal/keys"
+)
+
+// A Template is a design file that is read once to make many designs. It may lack keys that the
+// changes will supply. Any goroutine may use it.
+type Template struct {
+	blank Design // has no keys: only the file's name and the notes on it
+	tree  keys.Tree
+}
+
+// LoadTemplate reads a YAML, JSON or TOML file, and checks only its syntax.
+func LoadTemplate(path string) (Template, error) {
+	d := Design{file: path}
+	tree, err := readTree(path)
+	if err != nil {
+		return Template{}, d.blame(err)
+	}
+	for _, section := range []string{"switch.fdl", "switch.buffer", "switch.circuit", "traffic.shaper", "contracts"} {
+		if value, present := keys.Lookup(tree, section); present && value == nil {
+			d.notes = append(d.notes, fmt.Sprintf("%s has no keys under it, so it is left out. Write {} to have it with its defaults.", section))
+		}
+	}
+	anchorPaths("", tree, filepath.Dir(path))
+	return Template{d, tree}, nil
+}
+
+// With returns what [Load] returns for the file and these changes.
+func (t Template) With(changes ...string) (Design, error) {
+	d, err := t.blank.change(keys.Clone(t.tree).(keys.Tree), changes)
+	return d, t.blank.blame(err)
+}
+
+// Sweep returns the file's sweep section after the changes, whatever its other keys lack.
+func (t Template) Sweep(changes ...string) ([]Axis, error) {
+	tree := keys.Clone(t.tree).(keys.Tree)
+	for _, text := range changes {
+		change, err := keys.ParseChange(text)
+		if err == nil && keys.Within(change.Key, "sweep") {
+			err = change.Apply(tree)
+		}
+		if err != nil {
+			return nil, t.blank.blame(err)
+		}
+	}
+	d, err := t.blank.decode(keys.Tree{"sweep": tree["sweep"]})
+	return d.Sweep, t.blank.blame(err)
+}
+
+// Notes says which keys of the file were dropped, and why. A result's warnings begin with them.
+func (d Design) Notes() []string { return slices.Clone(d.notes) }
