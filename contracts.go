@@ -1,7 +1,5 @@
 package opsemu
 
-import "opsemu.example/opsemu/units"
-
 // A Contract is a condition that a result is held to, and how it fared. Where it covers several
 // figures, Value and Limit are those of the one that fared worst.
 type Contract struct {
@@ -49,36 +47,4 @@ func (r *Result) Unmet() (unmet []Contract) {
 		}
 	}
 	return unmet
-}
-
-// SLIs say how the figures vary over the replications, or over the time batches of a single one.
-type SLIs struct {
-	// DeltaFormQueueP95 is the 95th percentile of the distance from the model's lat_total to the
-	// measured one.
-	DeltaFormQueueP95 *units.Seconds `json:"delta_form_queue_p95"`
-	RhoP95            *units.Ratio   `json:"rho_p95"`
-	// ThroughputStability is 1 less the standard deviation of throughput over its mean, and at least 0.
-	ThroughputStability *units.Ratio `json:"throughput_stability"`
-}
-
-// Bounds are the worst cases that follow from a design. Those named Approx are the forms commonly
-// quoted, which may be loose or no bound at all.
-type Bounds struct {
-	DMax          *units.Seconds `json:"d_max"` // on lat_q
-	DMaxApprox    *units.Seconds `json:"d_max_approx"`
-	BMax          *float64       `json:"b_max"`    // on the bytes that wait at one queue
-	WShaper       *units.Seconds `json:"w_shaper"` // on the time in a shaper
-	WShaperApprox *units.Seconds `json:"w_shaper_approx"`
-	TGuardNeeded  *units.Seconds `json:"t_guard_needed"` // the smallest guard that passes
-	TGuardBudget  *units.Seconds `json:"t_guard_budget"` // DMax and twice the jitter
-
-	Path *Path `json:"path,omitzero"` // of two or more hops
-}
-
-// A Path is the lat_q of a whole path, composed from what was measured at each hop.
-type Path struct {
-	Mean       units.Seconds `json:"mean"`
-	P95        units.Seconds `json:"p95"`
-	P95Approx  units.Seconds `json:"p95_approx"`
-	Convention string        `json:"convention"` // how each was composed
 }

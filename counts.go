@@ -19,9 +19,12 @@ func (m *measurement) finish() {
 	for _, queue := range m.plan.Queues.Growing {
 		m.voidDelays(queue)
 	}
-	for _, queue := range m.plan.Growth(m.run.Replications) {
+	seen := m.plan.Growth(m.run.Replications)
+	for _, queue := range seen {
 		m.unsettle(queue)
 	}
+	m.growing = slices.Concat(m.plan.Queues.Growing, seen)
+	m.boundMeasured(totals)
 	m.warnOfSamples()
 	m.Warnings = append(m.Warnings, m.plan.Overloads()...)
 }

@@ -18,6 +18,7 @@ type measurement struct {
 	run     *engine.Run
 	batches []tally.Batch // independent: the replications, or the time batches of the only one
 	sum     tally.Batch
+	growing []plan.Queue // that have no steady state, once the run is finished
 }
 
 // estimate gives each metric its value and its interval.

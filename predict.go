@@ -15,8 +15,12 @@ import (
 // Predict returns what the models say of a design, without emulating it: a Result with no measured
 // values.
 func Predict(ctx context.Context, d Design) (*Result, error) {
-	result, _, err := predict(ctx, d)
-	return result, d.blame(err)
+	result, p, err := predict(ctx, d)
+	if err != nil {
+		return nil, d.blame(err)
+	}
+	result.judge(p, nil, p.Queues.Growing)
+	return result, nil
 }
 
 func predict(ctx context.Context, d Design) (*Result, *plan.Plan, error) {
@@ -45,6 +49,7 @@ func predict(ctx context.Context, d Design) (*Result, *plan.Plan, error) {
 			r.Metrics[q] = Metric{Exact: exact.get(q), Approx: approx.get(q)}
 		}
 	}
+	r.bound(p)
 	for _, queue := range p.Queues.Growing {
 		r.unsettle(queue)
 	}

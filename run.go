@@ -58,6 +58,9 @@ func (r Runner) run(ctx context.Context, d Design) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if limit := d.limits().LatP95Max; limit > 0 {
+		p.Setup.Deadline = limit
+	}
 	planned := p.Length.Replications
 	if r.Progress != nil {
 		p.Setup.Progress = func(done float64) { r.Progress(units.Ratio(min(done/float64(planned), 1))) }
@@ -73,6 +76,7 @@ func (r Runner) run(ctx context.Context, d Design) (*Result, error) {
 		m.estimate()
 	}
 	m.finish()
+	m.judge(p, m.batches, m.growing)
 	return result, nil
 }
 

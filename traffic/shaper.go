@@ -1,6 +1,8 @@
 package traffic
 
 import (
+	"math"
+
 	"opsemu.example/opsemu/internal/wire"
 	"opsemu.example/opsemu/units"
 )
@@ -28,6 +30,8 @@ type bucket struct {
 	depth                units.Time // to fill it from empty
 	police               bool
 	full, next           units.Time // next is the earliest that another packet may go
+
+	paid, debt units.Time // when the tokens will have covered all that was noted, and the longest that took
 }
 
 func newBucket(s Shaper) *bucket {
@@ -50,3 +54,10 @@ func (b *bucket) Admit(ready units.Time, size uint32) (units.Time, bool) {
 	b.next = wire.Later(at, wire.Lasting(float64(size)*b.peakPerByte))
 	return at, true
 }
+
+func (b *bucket) Note(born units.Time, size uint32) {
+	b.paid = wire.Later(max(b.paid, born), wire.Lasting(float64(size)*b.perByte))
+	b.debt = max(b.debt, b.paid-born)
+}
+
+func (b *bucket) InputBurst() units.Size { return units.Size(math.Ceil(float64(b.debt) / b.perByte)) }

@@ -15,6 +15,7 @@ import (
 	"opsemu.example/opsemu/internal/tally"
 	"opsemu.example/opsemu/internal/wire"
 	"opsemu.example/opsemu/traffic"
+	"opsemu.example/opsemu/units"
 )
 
 // BacklogLimit is the most packets that one replication may hold.
@@ -50,6 +51,8 @@ type Setup struct {
 type Replication struct {
 	Batches []tally.Batch
 	Backlog *wire.Backlog // nil if the node has no queue
+
+	InputBurst units.Size // the largest that a shaper was offered
 }
 
 // A Run gathers replications.

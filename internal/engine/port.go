@@ -114,6 +114,7 @@ func (p *port) admit(l *lane, packet wire.Packet) {
 		return
 	}
 	if l.shaper != nil {
+		l.shaper.Note(packet.At, packet.Size)
 		// Tokens are taken when the channel can send, so what reaches the node keeps to the bucket.
 		at, ok := l.shaper.Admit(max(packet.At, l.framer.Free(packet.At)), packet.Size)
 		if !ok {
@@ -168,6 +169,16 @@ func (p *port) noteBirths(packets []wire.Packet) {
 			p.births = append(p.births, born)
 		}
 	}
+}
+
+// inputBurst returns the largest burst that any of its shapers was offered.
+func (p *port) inputBurst() (burst units.Size) {
+	for _, l := range p.lanes {
+		if l.shaper != nil {
+			burst = max(burst, l.shaper.InputBurst())
+		}
+	}
+	return burst
 }
 
 // recycle empties what the port has handed over, and keeps its memory.

@@ -59,6 +59,9 @@ func replicate(ctx context.Context, s *Setup, index int, totals *tally.Totals, p
 		return Replication{}, err
 	}
 	result := Replication{Batches: r.collector.Finish(seed.Stream(random.Jitter, 0))}
+	for _, p := range r.ports {
+		result.InputBurst = max(result.InputBurst, p.inputBurst())
+	}
 	if backlog, ok := r.node.Backlog(); ok {
 		result.Backlog = &backlog
 	}

@@ -102,7 +102,9 @@ func (p *Plan) survey(ctx context.Context) error {
 		player.Watch = func(packet traffic.Packet) {
 			time := p.occupancy(packet.Size)
 			p.File.Inputs[packet.Input] += time
-			p.File.Outputs[packet.Output] += time
+			if !s.SkipSelf || packet.Input != packet.Output {
+				p.File.Outputs[packet.Output] += time
+			}
 		}
 		return player, nil
 	}

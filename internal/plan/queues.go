@@ -20,6 +20,7 @@ type Queues struct {
 	Backlog    float64 // packets that the stable ones hold together
 	Growing    []Queue // the worst one at the edge and in the node, if it has no steady state
 	Busiest    Queue   // of the outputs and circuits
+	OutputLoad float64 // on each channel of the busiest output
 	Known      bool    // the loads settle whether the queues are stable
 }
 
@@ -173,6 +174,7 @@ func (p *Plan) findOutputQueues(q *Queues, passed []float64) {
 			feeders[output]++
 		}
 	}
+	q.OutputLoad = slices.Max(loads)
 	service := p.Hold
 	if b := p.Switch.Buffer; b != nil && b.Placement == opswitch.AtOutput || p.Switch.Conversion.Mode != opswitch.NoConversion {
 		service /= float64(s.Wavelengths)
@@ -218,6 +220,7 @@ func (p *Plan) findCircuitQueues(q *Queues, passed []float64) {
 			}
 		}
 	}
+	q.OutputLoad = slices.Max(loads)
 	for output, load := range loads {
 		if duty := p.Duty(); !p.direct() {
 			port := station{Queue{"", load / duty, false, remedy}, p.Hold / float64(s.Wavelengths), p.places(), p.Traffic.Period > 0}

@@ -52,4 +52,8 @@ type Framer interface {
 type Shaper interface {
 	// Admit returns when a packet may go that is ready at the given time, or false to drop it.
 	Admit(ready units.Time, size uint32) (units.Time, bool)
+	// Note hears of each packet as its source sends it.
+	Note(born units.Time, size uint32)
+	// InputBurst returns the smallest bucket that would have held none of those back.
+	InputBurst() units.Size
 }
