@@ -106,7 +106,7 @@ func (d Design) complete() (Design, error) {
 func (d Design) sections() plan.Design {
 	return plan.Design{
 		Seed: d.Seed, Switch: d.Switch, Framing: d.Framing, Link: d.Link, Traffic: d.Traffic,
-		Length: plan.Length{Packets: d.Run.Packets, Duration: d.Run.Duration, Warmup: d.Run.Warmup, Replications: int(d.Run.Replications)},
+		Length: plan.Length{Packets: d.Run.Packets, MaxPackets: d.Run.MaxPackets, Duration: d.Run.Duration, Warmup: d.Run.Warmup, Replications: int(d.Run.Replications)},
 	}
 }
 

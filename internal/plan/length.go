@@ -82,6 +82,9 @@ func (p *Plan) chooseSpan(needed float64) float64 {
 	}
 	if l.Packets == 0 {
 		packets := min(max(defaultPackets, roundUp(needed*p.Rate*replications)), mostByDefault)
+		if l.MaxPackets > 0 {
+			packets = min(packets, float64(l.MaxPackets))
+		}
 		// At a tiny load, settle for the packets that fit the limit on time.
 		l.Packets = units.Count(max(min(packets, float64(units.MaxTime)/4*p.Rate*replications), 1))
 	}

@@ -33,6 +33,7 @@ type Design struct {
 // is set.
 type Length struct {
 	Packets      units.Count
+	MaxPackets   units.Count // that may be chosen if neither is set; 0 for no limit
 	Duration     units.Time
 	Warmup       *units.Time
 	Replications int
