@@ -88,7 +88,8 @@ func isRefusedOrRuns(t *testing.T, path string, changes ...string) {
 		t.Errorf("packets are %+v", p)
 	}
 	for q, m := range result.Metrics {
-		if share := q != opsemu.Rho && !q.IsTime(); m.Measured != nil && (*m.Measured < 0 || share && *m.Measured > 1+1e-9) {
+		// A run of a few slots may begin more sending than its time holds.
+		if share := q != opsemu.Rho && q != opsemu.Goodput && !q.IsTime(); m.Measured != nil && (*m.Measured < 0 || share && *m.Measured > 1+1e-9) {
 			t.Errorf("%s is %v", q, *m.Measured)
 		}
 	}

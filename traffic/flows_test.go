@@ -60,7 +60,7 @@ func TestFlowSizesFollowTheirCDF(t *testing.T) {
 		result := designtest.Run(t, oneInput, "traffic.model=flows", "traffic.size=3B", "run.replications=40", cdf, c.change)
 		flows := float64(result.Flows.Started)
 		designtest.Measured(t, result, opsemu.Rho, 0.4/4)
-		// A flow's deviation is under half its mean, and 10,000 or more start.
+		// A flow's deviation is under half its mean, and 8,000 or more start.
 		designtest.Near(t, c.change+": the mean flow", result.Bytes.Offered/flows, c.mean, c.mean/2/90)
 	}
 }
