@@ -23,27 +23,6 @@ import (
 	"opsemu.example/opsemu/internal/fault"
 )
 
-// fields yields the keys of a struct type.
-func fields(t reflect.Type) iter.Seq2[string, reflect.StructField] {
-	return func(yield func(string, reflect.StructField) bool) {
-		for field := range t.Fields() {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if name != "" && name != "-" && !yield(name, field) {
-				return
-			}
-		}
-	}
-}
-
-func fieldNamed(t reflect.Type, name string) (reflect.StructField, bool) {
-	for key, field := range fields(t) {
-		if key == name {
-			return field, true
-		}
-	}
-	return reflect.StructField{}, false
-}
-
 func indirect(t reflect.Type) reflect.Type {
 	if t.Kind() == reflect.Pointer {
 		return t.Elem()
@@ -126,15 +105,6 @@ func fillDefaults(section reflect.Value) {
 		}
 		fillDefaults(reflect.Indirect(v))
 	}
-}
-
-// literal reads a tag's value.
-func literal(t reflect.Type, text string) reflect.Value {
-	v := reflect.New(t).Elem()
-	if err := decode(v, text, ""); err != nil {
-		panic(fmt.Sprintf("bad tag on a %v: %v", t, err))
-	}
-	return v
 }
 
 // Check holds every key that is set to its limits and choices. The section stands at path.
