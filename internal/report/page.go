@@ -100,7 +100,7 @@ func (s section) empty() bool {
 
 func (p page) html() ([]byte, error) {
 	layout, err := template.New("").Funcs(template.FuncMap{
-		"style": func() template.CSS { return template.CSS(pageCSS) }, "yaml": designText, "shell": commandLine, "version": opsemu.Version,
+		"style": func() template.CSS { return template.CSS(pageCSS) }, "yaml": designText, "shell": show.CommandLine, "version": opsemu.Version,
 	}).Parse(pageHTML)
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package report
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -58,17 +57,4 @@ func readNode(decoder *json.Decoder) (*yaml.Node, error) {
 		return node, err
 	}
 	return node, node.Encode(token)
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
-
-// commandLine quotes the words of a command for a POSIX shell.
-func commandLine(words []string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/save"
@@ -154,8 +153,7 @@ func (l lattice) digest(messages func(*Point) []string) (notes []string) {
 	byWords := map[string]*kind{}
 	for _, at := range l.cells {
 		for _, text := range messages(l.points[at]) {
-			words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
-			key := strings.Join(slices.DeleteFunc(words, func(word string) bool { return len(word) <= 3 }), " ") // units go too
+			key := show.Gist(text)
 			if k := byWords[key]; k != nil {
 				k.more++
 			} else {
