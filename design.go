@@ -36,7 +36,7 @@ type Design struct {
 type RunConfig struct {
 	Packets      units.Count `json:"packets,omitzero" min:"1" max:"1000T" doc:"Packets to measure, over all replications. 10M if it is unset, or more if the design needs it."`
 	Duration     units.Time  `json:"duration,omitzero" min:"1ps" doc:"Simulated time to measure, over all replications, in place of packets."`
-	Precision    units.Ratio `json:"precision,omitzero" min:"1e-6" max:"1" doc:"Add replications until the intervals of loss and lat_q are this tight."`
+	Precision    units.Ratio `json:"precision,omitzero" min:"1e-6" max:"1" doc:"Add replications until the intervals of loss and lat_q are this tight. With method rare it is for loss alone, and 10% if it is unset."`
 	MaxPackets   units.Count `json:"max_packets,omitzero" default:"10G" min:"1" max:"1000T" doc:"Where precision gives up."`
 	Replications units.Count `json:"replications,omitzero" default:"20" min:"1" max:"100k" doc:"Independent runs, whose spread gives the intervals."`
 	Warmup       *units.Time `json:"warmup,omitzero" doc:"Time that each replication runs unmeasured. It is chosen from the design if it is unset."`
@@ -100,7 +100,12 @@ func (d Design) complete() (Design, error) {
 		return d, err
 	}
 	d = d.withDefaults(func(idleKey) {})
-	return d, new(d.sections()).Check()
+	sections := d.sections()
+	if err := sections.Check(); err != nil || d.Run.Method != Rare {
+		return d, err
+	}
+	d.Run.Precision = cmp.Or(d.Run.Precision, rarePrecision)
+	return d, sections.CheckRare()
 }
 
 func (d Design) sections() plan.Design {

@@ -135,7 +135,7 @@ type Splitting struct {
 	// Replications is how many independent ones give the interval.
 	Replications int `json:"replications"`
 	// PlainPackets is the least that plain emulation would need for as tight an interval.
-	// It is nil if no loss was seen.
+	// It is nil if the loss is only bounded.
 	PlainPackets *float64 `json:"plain_packets"`
 }
 

@@ -76,6 +76,11 @@ func (r Runner) run(ctx context.Context, d Design) (*Result, error) {
 		m.estimate()
 	}
 	m.finish()
+	if m.Design.Run.Method == Rare {
+		if err := m.split(ctx, r.Progress); err != nil {
+			return nil, err
+		}
+	}
 	m.judge(p, m.batches, m.growing)
 	return result, nil
 }
@@ -111,7 +116,7 @@ func explain(p *plan.Plan, err error) error {
 func (m *measurement) replicationsNeeded() int {
 	config, done := m.Design.Run, len(m.run.Replications)
 	excess := m.imprecision() / float64(config.Precision)
-	if config.Precision == 0 || excess <= 1 {
+	if config.Precision == 0 || config.Method == Rare || excess <= 1 {
 		return done
 	}
 	round := float64(config.Replications)
@@ -121,15 +126,19 @@ func (m *measurement) replicationsNeeded() int {
 }
 
 // imprecision returns the larger of loss's and lat_q's half-width, each over its value.
-func (m *measurement) imprecision() (worst float64) {
-	for _, q := range []Quantity{Loss, LatQ} {
-		switch metric := m.Metrics[q]; {
-		case metric.Measured == nil:
-		case metric.CI95 == nil:
-			return math.Inf(1)
-		case metric.CI95[1] > metric.CI95[0]:
-			worst = max(worst, (metric.CI95[1]-metric.CI95[0])/2 / *metric.Measured)
-		}
+func (m *measurement) imprecision() float64 {
+	return max(m.Metrics[Loss].precision(), m.Metrics[LatQ].precision())
+}
+
+// precision returns the half-width over the value, and 0 if there is nothing to tighten.
+func (m Metric) precision() float64 {
+	switch {
+	case m.Measured == nil:
+		return 0
+	case m.CI95 == nil:
+		return math.Inf(1)
+	case m.CI95[1] == m.CI95[0]:
+		return 0
 	}
-	return worst
+	return (m.CI95[1] - m.CI95[0]) / 2 / *m.Measured
 }

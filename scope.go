@@ -56,7 +56,7 @@ var scopes = []scope{
 	{"run.packets run.precision", steady, func(d *Design) bool { return !plan.Once(d.Traffic) }},
 	{"run.replications", steady, func(d *Design) bool { return !plan.Once(d.Traffic) || d.Run.Replications == 1 }},
 	{"run.packets", "without run.duration", func(d *Design) bool { return d.Run.Duration == 0 }},
-	{"run.max_packets", "when run.precision is set", func(d *Design) bool { return d.Run.Precision > 0 || d.Run.Method == Rare }},
+	{"run.max_packets", "when run.precision is set, or run.method is rare", func(d *Design) bool { return d.Run.Precision > 0 || d.Run.Method == Rare }},
 }
 
 const steady = "when traffic.model is a steady generator, not a file or a message that plays once"

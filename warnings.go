@@ -50,13 +50,13 @@ func (m *measurement) warnOfSamples() {
 		m.warn("No packet arrived in the measured time, so nothing was measured. %s", more)
 	case loss.CI95 == nil:
 		m.warn("All packets arrived in one batch of time, so the figures have no intervals.")
-	case m.plan.Lossless():
+	case m.plan.Lossless() || config.Method == Rare:
 	case episodes == 0:
-		m.warn("No loss was seen, which shows only that it is below %.2g. %s", loss.CI95[1], more)
+		m.warn("No loss was seen, which shows only that it is below %.2g. %s", loss.CI95[1], more+m.rareAdvice())
 	case episodes < enoughEpisodes:
-		m.warn("Loss came in only %d of the %d or so episodes that a firm interval needs. %s", episodes, enoughEpisodes, more)
+		m.warn("Loss came in only %d of the %d or so episodes that a firm interval needs. %s", episodes, enoughEpisodes, more+m.rareAdvice())
 	}
-	if config.Precision > 0 && m.imprecision() > float64(config.Precision) {
+	if config.Precision > 0 && config.Method != Rare && m.imprecision() > float64(config.Precision) {
 		limit := fmt.Sprintf("run.max_packets (%v). Raise that", config.MaxPackets)
 		if len(m.run.Replications) >= maxReplications {
 			limit = fmt.Sprintf("%d replications. Raise %s", maxReplications, m.plan.LengthKey())

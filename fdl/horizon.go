@@ -43,4 +43,6 @@ func (h *horizon) Book(_, start, length units.Time, wavelength int) {
 
 func (h *horizon) Ends() []units.Time { return h.ends }
 
+func (h *horizon) Room(_, _ units.Time) int { return 0 }
+
 func (h *horizon) CopyFrom(other wire.Scheduler) { copy(h.ends, other.Ends()) }

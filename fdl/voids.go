@@ -87,6 +87,17 @@ func split(gaps []gap, now, start, end units.Time) []gap {
 	return slices.Replace(gaps, i, i+1, pieces...)
 }
 
+func (v *voids) Room(at, length units.Time) (packets int) {
+	for _, gaps := range v.gaps {
+		for _, g := range gaps {
+			if open := g.to - max(g.from, at); open >= length {
+				packets += int(open / length)
+			}
+		}
+	}
+	return packets
+}
+
 func (v *voids) CopyFrom(other wire.Scheduler) {
 	v.horizon.CopyFrom(other)
 	for w, gaps := range other.(*voids).gaps {

@@ -41,7 +41,7 @@ func (s *Sizes) Draw(stream *random.Stream) uint32 {
 
 func (s *Sizes) draw(stream *random.Stream) uint32 {
 	if s.Mix == nil {
-		return max(uint32(stream.Exp()*s.Mean+0.5), 1)
+		return s.Exponential(stream.Exp())
 	}
 	u, last := stream.Float64(), len(s.Mix)-1
 	for _, m := range s.Mix[:last] {
@@ -51,6 +51,9 @@ func (s *Sizes) draw(stream *random.Stream) uint32 {
 	}
 	return s.Mix[last].Size
 }
+
+// Exponential returns the exponential size that is so many means long.
+func (s *Sizes) Exponential(means float64) uint32 { return max(uint32(means*s.Mean+0.5), 1) }
 
 // Max returns the largest size of a mix, and 0 for exponential sizes, which have none.
 func (s *Sizes) Max() (size uint32) {

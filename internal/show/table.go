@@ -23,7 +23,7 @@ func Result(w io.Writer, r *opsemu.Result) error {
 		headline += "; " + Plural(r.Packets.Offered, "packet")
 	}
 	page.WriteString(Wrap("", headline))
-	for _, section := range []string{metrics(r), quantiles(r), hops(r), facts(r), Warnings(r.Warnings)} {
+	for _, section := range []string{metrics(r), quantiles(r), hops(r), facts(r) + audit(r), Warnings(r.Warnings)} {
 		if section != "" {
 			page.WriteString("\n" + section)
 		}
@@ -139,6 +139,9 @@ func Facts(r *opsemu.Result) (facts []Fact) {
 		}
 		facts = append(facts, Fact{"packets", text + "."}, Fact{"intervals", intervals(r.Window)})
 	}
+	if s := r.Splitting; s != nil {
+		facts = append(facts, Fact{"rare loss", splitting(s)})
+	}
 	if f := r.Flows; f != nil {
 		facts = append(facts, Fact{"flows", fmt.Sprintf("%s completed, %s lost a packet.", Count(f.Completed), Count(f.Incomplete))})
 	}
@@ -153,6 +156,17 @@ func intervals(w opsemu.Window) string {
 		return fmt.Sprintf("from %d time batches of one run of %v.", w.Batches, w.Duration)
 	}
 	return fmt.Sprintf("from %s of %v, each after %v of warm-up.", Plural(w.Replications, "replication"), w.Duration, w.Warmup)
+}
+
+func splitting(s *opsemu.Splitting) string {
+	if s.Packets == 0 {
+		return "these packets settle it, so none was split."
+	}
+	text := fmt.Sprintf("by splitting %s at one output, in %s. All else is from the unsplit packets above.", Plural(s.Packets, "more packet"), Plural(s.Replications, "replication"))
+	if s.PlainPackets != nil {
+		text += fmt.Sprintf(" Plain emulation would need at least %s packets.", Amount(*s.PlainPackets))
+	}
+	return text
 }
 
 func facts(r *opsemu.Result) (text string) {

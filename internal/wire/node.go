@@ -52,6 +52,8 @@ type Scheduler interface {
 	Book(at, start, length units.Time, wavelength int)
 	// Ends returns when each wavelength's last booking ends.
 	Ends() []units.Time
+	// Room returns how many packets of one length the voids between the bookings could still hold.
+	Room(at, length units.Time) int
 	// CopyFrom takes on the state of another scheduler of the same design.
 	CopyFrom(Scheduler)
 }

@@ -1,0 +1,78 @@
+package rare
+
+import (
+	"opsemu.example/opsemu/internal/random"
+	"opsemu.example/opsemu/units"
+)
+
+// A source is all the input channels of a slotted switch, as one output sees them.
+type source interface {
+	// next returns how many slots go by, and how many packets then come. It finds the channels that
+	// newly send here one at a time, since one crowded slot can be all that a loss takes.
+	next(*random.Stream) arrival
+	// outlook returns what the channels' state is worth, in packets that wait at the output.
+	outlook() float64
+	copyFrom(source)
+}
+
+type arrival struct {
+	slots   int64
+	packets int
+	work    int // spent on packets for other outputs
+}
+
+// A slottedPath is a slotted output. Its packets are alike but for their sizes, which are
+// independent, so the order in which they are drawn is as good as a shuffle.
+type slottedPath struct {
+	system    *System
+	source    source
+	output    output
+	now       units.Time
+	mostSlots int64 // in the longest gap
+	// A slot's level starts low, and climbs as its packets are drawn. That dip is no reason to drop
+	// copies, so the level that the slot before ended on holds throughout.
+	level, before float64
+}
+
+func (p *slottedPath) step(stream *random.Stream) step {
+	a := p.source.next(stream)
+	if a.slots > 0 {
+		p.now = min(p.now+units.Time(min(a.slots, p.mostSlots))*p.system.Slot, stopped)
+		p.before = p.level
+	}
+	s := step{offered: a.packets, work: max(a.packets+a.work, 1)}
+	for range a.packets {
+		if !p.output.offer(p.now, p.system.Sizes.Draw(stream)) {
+			s.lost++
+		}
+	}
+	p.level = p.output.level(p.now, 0) + p.source.outlook()
+	s.level = max(p.level, p.before)
+	return s
+}
+
+func (p *slottedPath) time() units.Time { return p.now }
+
+func (p *slottedPath) copyFrom(other path, _ *random.Stream) {
+	o := other.(*slottedPath)
+	p.now, p.level, p.before = o.now, o.level, o.before
+	p.source.copyFrom(o.source)
+	p.output.copyFrom(o.output)
+}
+
+// bernoulli is a trial for each channel in each slot.
+type bernoulli struct {
+	sources int64
+	sends   odds
+	tried   int64 // channels, in this slot
+}
+
+func (b *bernoulli) next(stream *random.Stream) arrival {
+	trial := b.tried + b.sends.failures(stream)
+	b.tried = trial%b.sources + 1
+	return arrival{slots: trial / b.sources, packets: 1}
+}
+
+func (b *bernoulli) outlook() float64 { return 0 }
+
+func (b *bernoulli) copyFrom(other source) { b.tried = other.(*bernoulli).tried }
