@@ -10,32 +10,29 @@ import (
 // An entry of a legend is a text, after a sample of what it explains.
 type entry struct {
 	text   string
-	sample func(c draw.Canvas, centre vg.Point) // nil for a heading
+	room   vg.Length // for the sample, which a heading lacks
+	sample func(c draw.Canvas, centre vg.Point)
 }
 
 // A legend is rows of entries.
 type legend [][]entry
 
 const (
-	sampleWidth vg.Length = 16
-	entryGap    vg.Length = 9
-	legendRow   vg.Length = 12.5
+	lineRoom   vg.Length = 17
+	markerRoom vg.Length = 7
+	entryGap   vg.Length = 11
+	legendRow  vg.Length = 12.5
 )
 
 var across = vg.Point{X: 1}
 
-func (e entry) width() vg.Length {
-	if e.sample == nil {
-		return lettering.Width(e.text)
-	}
-	return sampleWidth + 3 + lettering.Width(e.text)
-}
+func (e entry) width() vg.Length { return e.room + 3 + lettering.Width(e.text) }
 
 // add starts a new row, and goes on to more if the entries need them.
 func (l *legend) add(entries ...entry) {
 	used := width
 	for _, e := range entries {
-		e.text = fit(e.text, width-2*margin-sampleWidth-3)
+		e.text = fit(e.text, width-2*margin-lineRoom-3)
 		if used += entryGap + e.width(); used > width-2*margin {
 			*l, used = append(*l, nil), e.width()
 		}
@@ -52,7 +49,7 @@ func (l legend) draw(c draw.Canvas) {
 		}
 		for _, e := range row {
 			if e.sample != nil {
-				e.sample(c, at.Add(across.Scale(sampleWidth/2)))
+				e.sample(c, at.Add(across.Scale(e.room/2)))
 			}
 			at.X += e.width()
 			c.FillText(lettering, at.Sub(vg.Point{X: lettering.Width(e.text), Y: 0.45 * fontSize}), e.text)
@@ -62,7 +59,7 @@ func (l legend) draw(c draw.Canvas) {
 }
 
 func lineSample(style draw.LineStyle) func(draw.Canvas, vg.Point) {
-	return func(c draw.Canvas, at vg.Point) { c.StrokeLines(style, dash(at, across, sampleWidth/2)) }
+	return func(c draw.Canvas, at vg.Point) { c.StrokeLines(style, dash(at, across, lineRoom/2)) }
 }
 
 // legend names the series, and then the kinds of mark that can be seen in the plot.
@@ -73,7 +70,7 @@ func (m *marks) legend() (l legend) {
 	}
 	for i, s := range m.Series {
 		if s.Name != "" {
-			names = append(names, entry{s.Name, func(c draw.Canvas, at vg.Point) { penOf(i).marker(c, at.Add(across.Scale(4)), 1.2*markerSize) }})
+			names = append(names, entry{s.Name, markerRoom, func(c draw.Canvas, at vg.Point) { penOf(i).marker(c, at, 1.2*markerSize) }})
 		}
 	}
 	l.add(names...)
@@ -91,7 +88,7 @@ func (m *marks) legend() (l legend) {
 	visible := func(form func(Point) *float64) func(Point) bool {
 		return func(p Point) bool { return m.Y.holds(form(p)) && m.y.shows(*form(p)) }
 	}
-	explain(entry{"measured, 95% interval", func(c draw.Canvas, at vg.Point) {
+	explain(entry{"measured, 95% interval", lineRoom, func(c draw.Canvas, at vg.Point) {
 		if slices.ContainsFunc(m.Series, m.guided) {
 			lineSample(pen.guide())(c, at)
 		}
@@ -99,13 +96,17 @@ func (m *marks) legend() (l legend) {
 		c.StrokeLines(pen.thin(), bar, dash(bar[0], side, 2), dash(bar[1], side, 2))
 		pen.marker(c, at, 0.9*markerSize)
 	}}, func(p Point) bool { return m.Y.holds(p.Measured) && p.Interval != nil })
-	explain(entry{"exact", lineSample(pen.exact())}, visible(exactOf))
-	explain(entry{"approximation", lineSample(pen.approx())}, visible(approxOf))
-	explain(entry{"no " + m.Y.Event + " seen: upper bound", func(c draw.Canvas, at vg.Point) {
-		pen.bound(c, at.Sub(m.down().Scale(3.5)).Add(across.Scale(2)), m.down(), markerSize)
+	explain(entry{"exact", lineRoom, lineSample(pen.exact())}, visible(exactOf))
+	explain(entry{"approximation", lineRoom, func(c draw.Canvas, at vg.Point) {
+		if lineSample(pen.approx())(c, at); m.tagged() {
+			pen.hollow(c, at, 0.75*markerSize)
+		}
+	}}, visible(approxOf))
+	explain(entry{"no " + m.Y.Event + " seen: upper bound", markerRoom, func(c draw.Canvas, at vg.Point) {
+		pen.bound(c, at.Sub(m.down().Scale(3.5)), m.down(), 0.9*markerSize)
 	}}, m.isBound)
 	if r := m.Rule; r != nil && r.Name != "" && m.Y.holds(&r.Value) {
-		kinds = append(kinds, entry{r.Name, lineSample(ruleStyle)})
+		kinds = append(kinds, entry{r.Name, lineRoom, lineSample(ruleStyle)})
 	}
 	l.add(kinds...)
 	return l

@@ -29,7 +29,7 @@ func (m *marks) Plot(c draw.Canvas, _ *plot.Plot) {
 		c.StrokeLines(ruleStyle, c.ClipLinesXY(dash(m.at(0, m.Series[0].Points[0].X, r.Value), square(m.down()), 2*width+c.Size().Y))...)
 	}
 	for i, s := range m.Series {
-		m.model(i, penOf(i).approx(), approxOf)
+		m.tag(i, m.model(i, penOf(i).approx(), approxOf))
 		m.model(i, penOf(i).exact(), exactOf)
 		if m.guided(s) {
 			m.stroke(penOf(i).guide(), m.lines(i, func(p Point) *float64 { return p.Measured }))
@@ -91,7 +91,7 @@ func (m *marks) stroke(style draw.LineStyle, lines [][]vg.Point) {
 }
 
 // model draws a model's line. A value with no neighbour becomes a short one.
-func (m *marks) model(series int, style draw.LineStyle, form func(Point) *float64) {
+func (m *marks) model(series int, style draw.LineStyle, form func(Point) *float64) [][]vg.Point {
 	lines := m.lines(series, form)
 	for i, line := range lines {
 		if len(line) == 1 {
@@ -99,6 +99,21 @@ func (m *marks) model(series int, style draw.LineStyle, form func(Point) *float6
 		}
 	}
 	m.stroke(style, lines)
+	return lines
+}
+
+// tagged reports whether approximations need a marker to tell whose they are. They may lie far
+// from their measurements, and in grey print their colour is gone.
+func (m *marks) tagged() bool { return len(m.Series) > 1 && !m.sideways }
+
+// tag puts a hollow marker on an approximation, between two points so that it is taken for neither.
+func (m *marks) tag(series int, lines [][]vg.Point) {
+	for _, line := range m.canvas.ClipLinesXY(lines...) {
+		if m.tagged() && len(line) > 1 {
+			i := (len(line) - 1) * (2*series + 1) / (2 * len(m.Series))
+			penOf(series).hollow(m.canvas, line[i].Add(line[i+1]).Scale(0.5), 0.75*markerSize)
+		}
+	}
 }
 
 func (m *marks) measurement(series int, p Point) {
@@ -156,17 +171,22 @@ func distance(a, b vg.Point) vg.Length {
 func (m *marks) distribution(series int) {
 	s, pen := m.Series[series], penOf(series)
 	var line []vg.Point
-	marked := vg.Point{X: -width}
+	const gap = 30 // between markers; the series take turns, so that curves which coincide both show
+	var marked vg.Point
+	wait := gap * vg.Length(series) / vg.Length(len(m.Series))
 	for _, p := range s.Points {
 		if !m.X.holds(&p.X) {
 			continue
 		}
 		at := m.at(series, p.X, *p.Measured)
+		if line == nil {
+			marked = at
+		}
 		if !m.Y.holds(p.Measured) {
 			at.Y = m.canvas.Min.Y
-		} else if distance(at, marked) > 22 {
+		} else if distance(at, marked) >= wait || len(s.Points) <= 2 {
 			pen.marker(m.canvas, at, 0.85*markerSize)
-			marked = at
+			marked, wait = at, gap
 		}
 		if len(line) > 0 && (s.Style == Steps || !m.Y.holds(p.Measured)) {
 			line = append(line, vg.Point{X: at.X, Y: line[len(line)-1].Y})

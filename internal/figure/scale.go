@@ -65,9 +65,11 @@ func (s scale) place(v float64) float64 {
 
 func (s scale) shows(v float64) bool { return s.min <= s.place(v) && s.place(v) <= s.max }
 
-// padded leaves room for a marker at each end.
+// padding is the share of a range that is added at each end, as room for a marker.
+const padding = 0.035
+
 func (s scale) padded() scale {
-	room := 0.035 * (s.max - s.min)
+	room := padding * (s.max - s.min)
 	s.min, s.max = s.min-room, s.max+room
 	return s
 }
@@ -110,7 +112,7 @@ func (a Axis) positions(xs []float64) scale {
 }
 
 func (a Axis) linear(low, high float64) scale {
-	if high-low <= 1e-9*math.Abs(high) {
+	if high-low <= 1e-7*math.Abs(high) {
 		low, high = low-math.Abs(low)/2, cmp.Or(high+math.Abs(high)/2, 1)
 	}
 	label, unit := a.titled(max(high, -low))
@@ -122,10 +124,16 @@ func (a Axis) linear(low, high float64) scale {
 	if a.Whole {
 		step = max(step, 1)
 	}
-	for n := math.Ceil(low/unit/step - 0.1); n*step*unit <= high+0.03*(high-low); n++ {
-		s.ticks = append(s.ticks, plot.Tick{Value: n * step * unit, Label: number(n * step)})
-	}
+	s.ticks = steps(low-padding*(high-low), high+padding*(high-low), step, unit)
 	return s
+}
+
+// steps returns a tick at each multiple of a step, which is counted in a unit.
+func steps(low, high, step, unit float64) (ticks []plot.Tick) {
+	for n := math.Ceil(low / unit / step); n*step*unit <= high; n++ {
+		ticks = append(ticks, plot.Tick{Value: n * step * unit, Label: number(n * step)})
+	}
+	return ticks
 }
 
 // round returns the least of 1, 2, 5, 10 and their like that is not under x.
@@ -150,12 +158,12 @@ func (a Axis) logarithmic(low, high float64) scale {
 	s := scale{label: label, log: true, min: math.Inf(-1), max: math.Inf(1)}
 	decades := to - from
 	every := int(math.Ceil(decades/9 + 1e-9))
-	plain := (a.Unit != 0 || a.Whole) && from >= -3 && to <= 5 || from >= -1 && to <= 5
+	plain := (a.Unit != 0 || a.Whole) && from >= -3 && to <= 5 || from >= -2 && to <= 5 && decades < 1.5
 	for power := int(math.Floor(from)) - 1; power <= int(to)+1; power++ {
 		for digit := 1; digit <= 9 && (digit == 1 || decades < 9); digit++ {
 			at := float64(power) + math.Log10(float64(digit))
 			tick := plot.Tick{Value: at + math.Log10(unit)}
-			named := digit == 1 && power%every == 0 || decades < 1.5 && (digit == 2 || digit == 5) || decades < 0.4
+			named := digit == 1 && power%every == 0 || decades < 1.5 && (digit == 2 || digit == 5) || decades < 0.5 && (digit == 3 || digit == 7)
 			if named && plain {
 				tick.Label = number(float64(digit) * math.Pow10(power))
 			} else if named {
@@ -178,7 +186,7 @@ func number(v float64) string {
 		power := int(math.Floor(math.Log10(size) + 1e-9))
 		return scientific(number(v/math.Pow10(power)), power)
 	}
-	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.7g", v), 64)
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.10g", v), 64)
 	if rounded < 0 {
 		return "−" + number(-rounded)
 	}

@@ -64,7 +64,7 @@ func (p pen) line(width vg.Length, dashes ...vg.Length) draw.LineStyle {
 }
 
 func (p pen) exact() draw.LineStyle  { return p.line(1) }
-func (p pen) approx() draw.LineStyle { return p.line(0.8, 4, 2.5) }
+func (p pen) approx() draw.LineStyle { return p.line(0.65, 3.5, 2.5) }
 func (p pen) guide() draw.LineStyle  { return p.line(0.7, 0.8, 1.6) }
 func (p pen) thin() draw.LineStyle   { return p.line(0.7) }
 
@@ -101,7 +101,11 @@ func (p pen) bound(c draw.Canvas, at, down vg.Point, radius vg.Length) {
 	tip, neck, wing := at.Add(down.Scale(4*radius)), at.Add(down.Scale(2.5*radius)), square(down).Scale(0.75*radius)
 	c.StrokeLines(p.thin(), []vg.Point{at, neck})
 	c.FillPolygon(p.colour, []vg.Point{tip, neck.Add(wing), neck.Sub(wing)})
-	outline := p.outline(at, 0.9*radius)
+	p.hollow(c, at, 0.9*radius)
+}
+
+func (p pen) hollow(c draw.Canvas, at vg.Point, radius vg.Length) {
+	outline := p.outline(at, radius)
 	c.SetColor(color.White)
 	c.Fill(outline)
 	c.SetLineStyle(p.thin())

@@ -42,6 +42,7 @@ func render(x, y scale, height vg.Length, data plot.Plotter, l legend) Picture {
 	p.BackgroundColor = nil
 	x.apply(&p.X, width-50)
 	y.apply(&p.Y, height)
+	p.Y.Tick.Label.YAlign -= 0.09 // centres digits, which have no descenders
 	p.Add(frame{x, y}, data)
 
 	below := legendRow * vg.Length(len(l))
@@ -70,7 +71,7 @@ func (s scale) apply(a *plot.Axis, room vg.Length) {
 		}
 	}
 	a.Tick.Marker = ticks
-	a.Color, a.Tick.Color = ink, ink
+	a.Width, a.Tick.Color = 0, ink // the frame draws the axis's line
 	for _, style := range []*draw.TextStyle{&a.Label.TextStyle, &a.Tick.Label} {
 		style.Color, style.Font, style.Handler = ink, lettering.Font, lettering.Handler
 	}
@@ -92,6 +93,6 @@ func (f frame) Plot(c draw.Canvas, p *plot.Plot) {
 		}
 	}
 	c.StrokeLines(draw.LineStyle{Color: gridColour, Width: 0.4}, grid...)
-	c.SetLineStyle(p.X.LineStyle)
+	c.SetLineStyle(p.X.Tick.LineStyle)
 	c.Stroke(c.Rectangle.Path())
 }

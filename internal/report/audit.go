@@ -99,3 +99,24 @@ func bounds(r *opsemu.Result) section {
 	s.tabulate(t)
 	return s
 }
+
+// steadiness gives the SLIs.
+func steadiness(s *opsemu.SLIs) []show.Fact {
+	if s == nil {
+		return nil
+	}
+	var figures []string
+	if s.DeltaFormQueueP95 != nil {
+		figures = append(figures, "delta_form_queue_p95 "+s.DeltaFormQueueP95.String())
+	}
+	if s.RhoP95 != nil {
+		figures = append(figures, "rho_p95 "+show.Ratio(float64(*s.RhoP95)))
+	}
+	if s.ThroughputStability != nil {
+		figures = append(figures, "throughput_stability "+show.Ratio(float64(*s.ThroughputStability)))
+	}
+	if figures == nil {
+		return nil
+	}
+	return []show.Fact{{Label: "slis", Text: list(figures) + "."}}
+}

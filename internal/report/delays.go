@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"slices"
 
 	"opsemu.example/opsemu"
@@ -12,20 +13,23 @@ import (
 func delays(r *opsemu.Result) section {
 	s := section{Heading: "Delay"}
 	t := table{cells("Delay", "p50", "p95", "p99", "p99.9", "Longest")}
-	var curves []figure.Series
 	for _, q := range []opsemu.Quantity{opsemu.LatQ, opsemu.LatTotal, opsemu.LatAccess, opsemu.LatEndToEnd, opsemu.FCT} {
 		v, ok := r.Quantiles[q]
 		if !ok || v.Max == 0 || q != opsemu.FCT && !slices.Contains(show.Shown(r), q) {
 			continue
 		}
 		t = append(t, append([]cell{named(q)}, cells(v.P50.String(), v.P95.String(), v.P99.String(), v.P999.String(), v.Max.String())...))
-		if q != opsemu.FCT {
-			curves = append(curves, tail(titles[q], r.Tails[q]))
-		}
 	}
-	s.plot("", tails("Delay", "packets", curves), "The share of delivered packets whose delay is longer than a given time.")
+	distribution := func(q opsemu.Quantity, noun, caption string) {
+		s.plot("", tails(titles[q], noun, []figure.Series{tail("", r.Tails[q])}), caption)
+	}
+	distribution(opsemu.LatQ, "packets", "The share of delivered packets that wait in the switch longer than a given time.")
+	spread := func(q opsemu.Quantity) float64 { return float64(r.Quantiles[q].Max - r.Quantiles[q].P50) }
+	if wait := spread(opsemu.LatQ); math.Abs(spread(opsemu.LatEndToEnd)-wait) > 0.1*wait { // it is no mere shift of the wait
+		distribution(opsemu.LatEndToEnd, "packets", "The share of delivered packets whose whole delay is longer than a given time.")
+	}
 	s.plot("", parts(r), "The parts of the mean delay.")
-	s.plot("", tails(titles[opsemu.FCT], "flows", []figure.Series{tail("", r.Tails[opsemu.FCT])}), "The share of completed flows that take longer than a given time.")
+	distribution(opsemu.FCT, "flows", "The share of completed flows that take longer than a given time.")
 	s.tabulate(t)
 	return s
 }
@@ -58,13 +62,13 @@ func tails(label, noun string, curves []figure.Series) figure.Figure {
 		X: figure.Axis{Label: label, Unit: figure.Seconds}, Y: figure.Axis{Label: "Share of " + noun + " that take longer", Log: true},
 		Series: curves,
 	}
-	longest, varied := 0.0, false
+	shortest, longest := math.Inf(1), 0.0
 	for _, c := range curves {
-		if n := len(c.Points); n > 2 {
-			longest, varied = max(longest, c.Points[n-1].X), true
+		for _, p := range c.Points {
+			shortest, longest = min(shortest, p.X), max(longest, p.X)
 		}
 	}
-	if !varied { // all take the same time, which the table says
+	if shortest >= longest { // all take the same time, which the table says
 		return figure.Figure{}
 	}
 	for _, c := range curves {

@@ -61,36 +61,38 @@ func order(a, b opsemu.Metric) int {
 // trends says which way a quantity goes with each key that is a number. Along every line of the
 // grid, each point is held against the last that clearly differed, so that small steps add up.
 func (l lattice) trends(done []int, q opsemu.Quantity, subject string) string {
-	var clauses []string
+	type trend struct{ rises, falls bool }
+	keys := map[trend][]string{}
 	g := gauge{quantity: q}
 	for _, d := range l.dimensions {
 		if d.numbers == nil {
 			continue
 		}
-		var rises, falls int
+		var t trend
 		for _, start := range l.cells {
 			var last opsemu.Metric
 			for i := 0; d.index(start) == 0 && i < len(d.values); i++ {
 				m := g.of(l.result(start + i*d.stride))
 				if way := order(last, m); way != 0 || last.Measured == nil {
-					last, rises, falls = m, rises+max(way, 0), falls+max(-way, 0)
+					last, t = m, trend{t.rises || way > 0, t.falls || way < 0}
 				}
 			}
 		}
-		switch {
-		case rises > 0 && falls > 0:
-			clauses = append(clauses, "both rises and falls with "+d.key)
-		case rises > 0:
-			clauses = append(clauses, "rises with "+d.key)
-		case falls > 0:
-			clauses = append(clauses, "falls as "+d.key+" grows")
-		default:
-			clauses = append(clauses, "shows no clear change with "+d.key)
+		keys[t] = append(keys[t], d.key)
+	}
+	var clauses []string
+	say := func(t trend, verb string) {
+		if keys[t] != nil {
+			clauses = append(clauses, verb+" with "+list(keys[t]))
 		}
 	}
+	say(trend{rises: true}, "rises")
+	say(trend{falls: true}, "falls")
+	say(trend{true, true}, "both falls and rises")
+	say(trend{}, "shows no clear change")
 	for _, cell := range done {
 		if clauses != nil && best(g.of(l.result(cell))) > 0 {
-			return subject + " " + list(clauses) + "."
+			return subject + " " + strings.Join(clauses, ", and ") + "."
 		}
 	}
 	return ""

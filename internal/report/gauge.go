@@ -46,7 +46,12 @@ func (g gauge) axis() figure.Axis {
 }
 
 // subject opens a caption.
-func (g gauge) subject() string { return g.axis().Label + " (" + g.name() + ")" }
+func (g gauge) subject() string {
+	if g.quantity.IsTime() {
+		return g.axis().Label + " (" + g.name() + ")"
+	}
+	return g.axis().Label
+}
 
 // of reads the gauge. A result that is nil has no figures.
 func (g gauge) of(r *opsemu.Result) opsemu.Metric {

@@ -12,16 +12,19 @@ import (
 	"opsemu.example/opsemu/internal/stats"
 )
 
-// mostPortGroups bounds a plot of ports. Each group shows its best and its worst port.
-const mostPortGroups = 128
+// mostPortGroups bounds a plot of ports. Past twice as many ports, they are shown in groups.
+const mostPortGroups = 64
 
 func ports(r *opsemu.Result) section {
 	s := section{Heading: "Loss per port"}
 	if len(r.Outputs) == 0 {
 		return s
 	}
+	if r.Splitting != nil {
+		s.Text = []string{"Only unsplit packets are counted here."}
+	}
 	if r.Packets.Dropped == 0 {
-		s.Text = []string{"No port was seen to lose a " + item(r.Design) + "."}
+		s.Text = []string{strings.Join(append(s.Text, "No port was seen to lose a "+item(r.Design)+"."), " ")}
 		return s
 	}
 	for _, side := range []struct {
@@ -37,14 +40,13 @@ func ports(r *opsemu.Result) section {
 		if idle := len(side.ports) - len(points); idle > 0 {
 			caption += fmt.Sprintf(" Left out: %s with no traffic.", show.Plural(idle, name))
 		}
+		series := []figure.Series{{Style: figure.Apart, Points: points}}
 		if len(points) > 2*mostPortGroups {
-			size := (len(points) + mostPortGroups - 1) / mostPortGroups
-			points, caption = extremes(points, size), caption+fmt.Sprintf(" Of every %d ports, the best and the worst are shown.", size)
+			series = grouped(r, side.ports)
 		}
 		s.plot("", figure.Figure{
 			X: figure.Axis{Label: side.name + " port", Whole: true}, Y: gauge{quantity: opsemu.Loss}.axis(),
-			Series: []figure.Series{{Style: figure.Apart, Points: points}},
-			Rule:   &figure.Rule{Name: "all ports", Value: *r.Metrics[opsemu.Loss].Measured},
+			Series: series, Rule: &figure.Rule{Name: "all ports", Value: *r.Metrics[opsemu.Loss].Measured},
 		}, caption)
 	}
 	return s
@@ -73,13 +75,23 @@ func portPoints(r *opsemu.Result, ports []opsemu.Port, first int) (points []figu
 
 func byLoss(a, b figure.Point) int { return cmp.Compare(*a.Measured, *b.Measured) }
 
-// extremes keeps the least and the greatest of each group of points, so that no hot spot is hidden.
-func extremes(points []figure.Point, size int) (kept []figure.Point) {
-	for group := range slices.Chunk(points, size) {
-		kept = append(kept, slices.MinFunc(group, byLoss), slices.MaxFunc(group, byLoss))
+// grouped returns the loss of each group of ports, and that of its worst, so that no hot spot is hidden.
+func grouped(r *opsemu.Result, ports []opsemu.Port) []figure.Series {
+	size := (len(ports) + mostPortGroups - 1) / mostPortGroups
+	together := figure.Series{Name: fmt.Sprint(size, " ports together"), Style: figure.Apart}
+	worst := figure.Series{Name: "the worst of them", Style: figure.Apart}
+	for first := 0; first < len(ports); first += size {
+		group := ports[first:min(first+size, len(ports))]
+		var sum opsemu.Port
+		for _, p := range group {
+			sum.Offered, sum.Dropped = sum.Offered+p.Offered, sum.Dropped+p.Dropped
+		}
+		together.Points = append(together.Points, portPoints(r, []opsemu.Port{sum}, first+len(group)/2)...)
+		if sum.Dropped > 0 {
+			worst.Points = append(worst.Points, slices.MaxFunc(portPoints(r, group, first), byLoss))
+		}
 	}
-	slices.SortStableFunc(kept, func(a, b figure.Point) int { return cmp.Compare(a.X, b.X) })
-	return kept
+	return []figure.Series{together, worst}
 }
 
 func hops(r *opsemu.Result) section {

@@ -32,7 +32,7 @@ func Run(ctx context.Context, p RunPage) ([]byte, error) {
 	}
 	return page{
 		Kind: "run", Title: cmp.Or(r.Design.Name, show.Switch(r.Design)), About: about,
-		Answer: sentences(lossInWords(r), delayInWords(r), modelsInWords(r), contractsInWords(r, p.Cards)),
+		Answer: sentences(lossInWords(r), splittingInWords(r.Splitting), delayInWords(r), modelsInWords(r), contractsInWords(r, p.Cards)),
 		Sections: []section{
 			{Heading: "Warnings", Notes: r.Warnings},
 			figures(r), contracts(r), cards(p.Cards), delays(r), ports(r), hops(r), output, bounds(r),
@@ -65,17 +65,39 @@ func lossInWords(r *opsemu.Result) string {
 	case m.Measured == nil:
 		return "No loss was measured."
 	case unseen(m):
-		text := fmt.Sprintf("No loss was seen in %s, so the loss is below %s with 95%% confidence.", show.Plural(r.Packets.Offered, noun), show.Ratio(m.CI95[1]))
+		where := "in " + show.Plural(r.Packets.Offered, noun)
+		if r.Design.Run.Method == opsemu.Rare {
+			where = "even by splitting"
+		}
+		text := fmt.Sprintf("No loss was seen %s, so the loss is below %s with 95%% confidence.", where, show.Ratio(m.CI95[1]))
 		if m.Exact != nil {
 			text += " The exact model puts it at " + show.Ratio(*m.Exact) + "."
 		}
 		return text
 	case *m.Measured == 0:
 		return fmt.Sprintf("No %s was lost, of %s offered.", noun, show.Count(r.Packets.Offered))
-	case *m.Measured >= 0.01:
-		return fmt.Sprintf("This design loses %.3g%% of its %ss: a loss of %s.", 100**m.Measured, noun, show.Measured(opsemu.Loss, m))
 	}
-	return fmt.Sprintf("This design loses about 1 %s in %s: a loss of %s.", noun, show.Amount(1 / *m.Measured + 0.5), show.Measured(opsemu.Loss, m))
+	text := fmt.Sprintf("This design loses about 1 %s in %s, a loss of %s", noun, show.Amount(1 / *m.Measured + 0.5), show.Ratio(*m.Measured))
+	value := show.Ratio
+	if *m.Measured >= 0.01 {
+		value = func(share float64) string { return show.Ratio(100*share) + "%" }
+		text = fmt.Sprintf("This design loses %s of its %ss", value(*m.Measured), noun)
+	}
+	if m.CI95 != nil {
+		text += fmt.Sprintf(" (95%% interval: %s to %s)", value(m.CI95[0]), value(m.CI95[1]))
+	}
+	return text + "."
+}
+
+func splittingInWords(s *opsemu.Splitting) string {
+	if s == nil || s.Packets == 0 {
+		return ""
+	}
+	text := "The rare method measured the loss by splitting, with the work of " + show.Plural(s.Packets, "packet") + "."
+	if s.PlainPackets != nil {
+		text += " Plain emulation would need at least " + show.Amount(*s.PlainPackets) + "."
+	}
+	return text + " All counts, and the delays, come from unsplit packets."
 }
 
 func delayInWords(r *opsemu.Result) string {
@@ -137,6 +159,6 @@ func figures(r *opsemu.Result) section {
 		t = append(t, []cell{named(q), {Text: show.Measured(q, m)}, {Text: show.Value(q, m.Exact)}, {Text: approx, Remark: strings.TrimSuffix(gap, ")")}})
 	}
 	s.tabulate(t)
-	s.Facts = show.Facts(r)
+	s.Facts = append(show.Facts(r), steadiness(r.SLIs)...)
 	return s
 }

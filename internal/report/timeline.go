@@ -51,13 +51,16 @@ func timeline(ctx context.Context, r *opsemu.Result) section {
 	}
 	switch {
 	case focus.Drop != "":
-		caption += ", around a loss (" + focus.Drop + ")."
+		caption += ", around an early loss (" + focus.Drop + ")."
 	case focus.FirstBit > focus.Time:
-		caption += ", around the longest wait early in the run. No packet was lost in that part."
+		caption += ", around the longest wait in the first part of the run, where none was lost."
 	default:
-		caption += ". No packet waited or was lost early in the run."
+		caption += ". No packet waited or was lost in the first part of the run."
 	}
-	s.Plates = []plate{{picture: rows.Draw(), Caption: caption + " They were picked to show contention, and are no fair sample."}}
+	if best(r.Metrics[opsemu.LatAccess]) > 0 {
+		caption += " Waiting includes the time before the node."
+	}
+	s.Plates = []plate{{picture: rows.Draw(), Caption: caption}}
 	return s
 }
 
@@ -67,6 +70,9 @@ func watch(ctx context.Context, r *opsemu.Result) (excerpt, error) {
 	d := r.Design
 	d.Run.Method, d.Run.Precision, d.Run.MaxPackets, d.Run.Replications = opsemu.Plain, 0, 0, 1
 	d.Contracts, d.Link.Hops = nil, 1
+	if r.Window.Replications > 1 && r.Window.Duration > 0 { // just the first, so that the packets are among those measured
+		d.Run.Packets, d.Run.Duration = 0, r.Window.Duration.Time()
+	}
 	var (
 		recent  = map[int][]opsemu.Departure{} // by output
 		found   excerpt
