@@ -57,12 +57,13 @@ func TestWarningsComeWhenTheyShould(t *testing.T) {
 	for changes, phrase := range map[string]string{
 		"seed=1":                       "",
 		unlimited + "traffic.load=0.2": "", // it cannot lose, so no loss is no news
-		"switch.fdl.lines=50;traffic={model: bernoulli, load: 0.2}": "No loss was seen",
-		"traffic.load=0.03;run.packets=14k":                         "episodes",
-		"traffic.burst=5000":                                        "too short",
-		"run.warmup=0":                                              "too short",
-		"traffic.burst_shape=1.5":                                   "Pareto",
-		"traffic.load=1e-6;run={duration: 1us}":                     "No packet arrived",
+		"switch.fdl.lines=50;traffic={model: bernoulli, load: 0.2}":                  "No loss was seen",
+		"traffic.load=0.03;run.packets=14k":                                          "episodes",
+		"traffic.burst=5000":                                                         "too short",
+		"traffic={load: 0.1, size: 2B, size_distribution: exponential};framing=null": "whole bytes",
+		"run.warmup=0":                          "too short",
+		"traffic.burst_shape=1.5":               "Pareto",
+		"traffic.load=1e-6;run={duration: 1us}": "No packet arrived",
 
 		unlimited + "switch.outputs=1":                               "output 0 has no steady state",
 		"traffic={load: 0.6, size: 1601B}":                           "input 0 has no steady state",

@@ -140,6 +140,17 @@ func TestLoadCountsTheSlotsThatPacketsNeed(t *testing.T) {
 	}
 }
 
+// A slot waits for 19 more packets than its first, so a packet waits 9.5 gaps on average, and then half
+// a slot for a boundary. Neither the empty start nor the end of a replication may show.
+func TestASlotThatFillsNeverFeelsTheTimeout(t *testing.T) {
+	result := designtest.Run(t, slotted, "traffic={load: 0.001, size: 40B, destinations: permutation}",
+		"framing.fill=pack", "framing.timeout=10s", "run.packets=40k")
+	designtest.Measured(t, result, opsemu.LatAccess, 9.5*40e-6+0.5e-6)
+	if designtest.Warns(result, "steady state") || designtest.Warns(result, "too short") {
+		t.Errorf("the warnings are %q", result.Warnings)
+	}
+}
+
 func TestSlotsThatCannotWorkAreRefused(t *testing.T) {
 	path := designtest.Write(t, "slots.yaml", slotted)
 	for change, phrases := range map[string][]string{

@@ -77,6 +77,9 @@ func (p *Plan) checkPackets() error {
 	if shaper := p.Traffic.Shaper; shaper != nil && largest > float64(shaper.Bucket) {
 		return fault.Key("traffic.shaper.bucket", "it never holds the tokens for a packet of %.0f B; write %.0fB or more", largest, largest)
 	}
+	if p.Traffic.SizeDistribution == traffic.Exponential && sizes.Mean < 20 {
+		p.warn("Exponential sizes are rounded to whole bytes, and to 1 at least, so a mean of %v offers more than traffic.load. Raise traffic.size and switch.rate by one factor.", p.Traffic.Size)
+	}
 	unit := typical
 	if s.Slot > 0 {
 		unit = min(typical, float64(s.Payload))

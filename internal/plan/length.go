@@ -62,6 +62,7 @@ func (p *Plan) chooseLength() error {
 	if p.Length.Replications == 1 {
 		s.Batches = TimeBatches
 	}
+	p.fillLastSlots()
 	p.warnOfLength(warmup, needed)
 	return nil
 }

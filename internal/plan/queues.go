@@ -89,6 +89,9 @@ func (p *Plan) findQueues() Queues {
 	if memory := float64(s.Offer.Memory); memory > q.Relaxation && t.Period == 0 {
 		q.Relaxation, q.Slowest = memory, "the longest burst or flow"
 	}
+	if packing := p.packingRelaxation(); packing > q.Relaxation {
+		q.Relaxation, q.Slowest = packing, "the filling of slots"
+	}
 	passed := p.findEdgeQueues(&q)
 	if p.Switch.Circuit != nil {
 		p.findCircuitQueues(&q, passed)
