@@ -112,7 +112,7 @@ func (j judge) guard() contract.Verdict {
 	if !ok {
 		return contract.Skip("there is no guard, and nothing needs one")
 	}
-	return contract.Guard(j.Design.Framing.Guard, budget.Needed, budget.Reach)
+	return contract.Guard(j.Design.Framing.Guard, budget.Needed, budget.Reach, j.Metrics[GuardViolation].Measured)
 }
 
 func (j judge) stability() contract.Verdict {

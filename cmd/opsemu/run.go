@@ -8,37 +8,39 @@ import (
 	"github.com/spf13/cobra"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/audit"
 	"opsemu.example/opsemu/internal/departures"
-	"opsemu.example/opsemu/internal/fault"
-	"opsemu.example/opsemu/internal/save"
-	"opsemu.example/opsemu/internal/show"
+	"opsemu.example/opsemu/manifest"
 )
 
 func runCommand(c *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run DESIGN",
 		Short: "Emulate a design, and show it beside its models",
+		Long: `Emulate a design, and show it beside its models.
+
+If the design has a contracts section and does not meet it, the exit status is 3, and strategy
+cards say what would mend it.`,
 		Example: `  opsemu run fdl.yaml
-  opsemu run fdl.yaml --set traffic.model=pcap --set traffic.file=my.pcap`,
+  opsemu run fdl.yaml --set traffic.model=pcap --set traffic.file=my.pcap
+  opsemu run fdl.yaml --set contracts.loss_max=1% --out review --sign private.pem`,
 		Args: exactly("design file"), ValidArgsFunction: designFiles,
 	}
+	job := audit.Job{Find: func(context.Context, opsemu.Design, *opsemu.Result, *opsemu.Design) ([]manifest.Card, error) { return nil, nil }}
 	changes := setFlag(cmd)
-	record := cmd.Flags().String("departures", "", "record each packet of the first replication in a .csv or .pcapng `FILE`")
+	pathFlag(cmd, &job.Out, "out", "write result.json, manifest.json and report.html into `DIR`")
+	pathFlag(cmd, &job.Sign, "sign", "sign the manifest with the Ed25519 key in `PRIVATE.pem`")
+	pathFlag(cmd, &job.Amends, "amends", "chain the manifest to an earlier `MANIFEST`")
+	pathFlag(cmd, &job.Departures, "departures", "record each packet of the first replication in a .csv or .pcapng `FILE`")
+	cmd.Flags().BoolVar(&job.Enforce, "enforce", false, "if a contract is not met, apply the first card and run again")
+	cmd.MarkFlagDirname("out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		design, err := opsemu.Load(args[0], *changes...)
-		if err != nil {
-			return err
+		job.File, job.Changes = args[0], *changes
+		job.Emulate = func(ctx context.Context, d opsemu.Design) (*opsemu.Result, error) {
+			return c.emulate(ctx, d, job.Departures)
 		}
-		for _, input := range append(design.Files(), args[0]) {
-			if save.Same(input, *record) {
-				return fault.Input("--departures %s: %s reads that file; choose another name", *record, args[0])
-			}
-		}
-		result, err := c.emulate(cmd.Context(), design, *record)
-		if result == nil {
-			return err
-		}
-		return cmp.Or(emit(c, result, show.Result), err)
+		job.Print = func(o audit.Outcome) error { return emit(c, o, audit.WriteTable) }
+		return job.Do(cmd.Context())
 	}
 	return cmd
 }

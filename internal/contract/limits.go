@@ -6,12 +6,16 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// Guard is contract C60-1002: a guard lasts a whole path, of whose hops it lasts reach.
-func Guard(guard, needed units.Time, reach int) Verdict {
+// Guard is contract C60-1002: a guard lasts a whole path, of whose hops it lasts reach. The verdict
+// quotes the share of slots that were seen to overrun it, since jitter has no limit.
+func Guard(guard, needed units.Time, reach int, overrun *float64) Verdict {
 	v := Verdict{Status: holds(guard >= needed), Figure: "t_guard_needed", Unit: Seconds, Value: seconds(needed), Limit: seconds(guard)}
 	v.Reason = fmt.Sprintf("%v of guard is needed, and there is %v", needed.Seconds(), guard.Seconds())
 	if v.Status == Fail && reach > 0 {
 		v.Reason += fmt.Sprintf(", which runs out at hop %d", reach+1)
+	}
+	if overrun != nil && *overrun > 0 {
+		v.Reason += "; at one node, guard_violation is " + Ratio.format(*overrun)
 	}
 	return v
 }
