@@ -84,6 +84,9 @@ func factor(x float64) string {
 	if x < 1e4 {
 		return fmt.Sprintf("%.0fx", x)
 	}
+	if math.IsInf(x, 0) {
+		return "over 1e308x"
+	}
 	return Ratio(x) + "x"
 }
 

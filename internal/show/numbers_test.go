@@ -22,6 +22,7 @@ func TestFiguresReadWell(t *testing.T) {
 		{show.Measured(opsemu.Loss, estimate(0, 0, 3e-5)), "0, below 3.00e-5"},
 		{show.Measured(opsemu.LatSer, estimate(120e-9, 120e-9, 120e-9)), "120 ns"},
 		{show.Measured(opsemu.LatQ, opsemu.Metric{}), "-"},
+		{show.Gap(1e-320, 0.7), "over 1e308x low"},
 		{show.Text("a\x1b[2J\nb"), "a [2J b"},
 	} {
 		if got, want := c[0], c[1]; got != want {
