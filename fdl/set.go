@@ -1,6 +1,8 @@
 package fdl
 
 import (
+	"math"
+	"math/bits"
 	"slices"
 
 	"opsemu.example/opsemu/internal/wire"
@@ -12,6 +14,7 @@ type Set struct {
 	delays  []units.Time
 	longest units.Time
 	step    units.Time // if the delays are its multiples
+	inverse uint64     // 2^64/step, rounded up: multiplying is faster than dividing
 }
 
 // Set returns the delays. A nil section is bufferless, and has only 0.
@@ -27,7 +30,7 @@ func (c *Config) Set() *Set {
 	}
 	slices.Sort(delays)
 	delays = slices.Compact(delays)
-	s := &Set{delays: delays, longest: delays[len(delays)-1], step: 1}
+	s := &Set{delays: delays, longest: delays[len(delays)-1], step: 2}
 	if len(delays) > 1 {
 		s.step = delays[1]
 	}
@@ -35,6 +38,12 @@ func (c *Config) Set() *Set {
 		if delay != units.Time(i)*s.step {
 			s.step = 0
 		}
+	}
+	// The inverse must fit a word, and its rounding must never add up to a whole step.
+	if high, _ := bits.Mul64(uint64(s.longest)+uint64(s.step), uint64(s.step)); high > 0 || s.step < 2 {
+		s.step = 0
+	} else {
+		s.inverse = math.MaxUint64/uint64(s.step) + 1
 	}
 	return s
 }
@@ -50,7 +59,13 @@ func (s *Set) Cover(wait units.Time) (units.Time, bool) {
 	if s.step == 0 {
 		return s.search(wait), true
 	}
-	return wire.RoundUp(max(wait, 0), s.step), true
+	return s.roundUp(wait), true
+}
+
+// roundUp is Cover for a set with a step, and a wait that it covers.
+func (s *Set) roundUp(wait units.Time) units.Time {
+	steps, _ := bits.Mul64(uint64(max(wait, 0)+s.step-1), s.inverse)
+	return units.Time(steps) * s.step
 }
 
 func (s *Set) search(wait units.Time) units.Time {

@@ -26,21 +26,28 @@ func (v *voids) Fit(at, length units.Time, from, to int) (start units.Time, wave
 		start, front = at+v.set.longest, -1
 	}
 	for w := from; w < to; w++ {
-		for _, g := range v.gaps[w] {
-			if g.to-max(g.from, at) < length {
-				continue
-			}
-			if g.from > start {
-				break
-			}
-			delay, _ := v.set.Cover(g.from - at) // which is at most start's
-			if s := at + delay; s+length <= g.to && (s < start || g.from > front) {
-				start, wavelength, front, ok = s, w, g.from, true
-				break
-			}
+		if s, f, fits := v.firstFit(v.gaps[w], at, length); fits && (s < start || s == start && f > front) {
+			start, wavelength, front, ok = s, w, f, true
 		}
 	}
 	return start, wavelength, ok
+}
+
+// firstFit returns the earliest start in one wavelength's gaps, and where that gap begins.
+func (v *voids) firstFit(gaps []gap, at, length units.Time) (start, front units.Time, ok bool) {
+	for _, g := range gaps {
+		// A gap ends where a packet that came no later starts, so some delay reaches it.
+		var delay units.Time
+		if v.set.step > 0 {
+			delay = v.set.roundUp(g.from - at)
+		} else {
+			delay = v.set.search(g.from - at)
+		}
+		if at+delay+length <= g.to {
+			return at + delay, g.from, true
+		}
+	}
+	return 0, 0, false
 }
 
 func (v *voids) Free(at, length units.Time, wavelength int) bool {

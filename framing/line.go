@@ -15,16 +15,16 @@ type line struct {
 	free   units.Time
 }
 
-func (l *line) Push(p wire.Packet) {
+func (l *line) Push(p *wire.Packet) {
 	if l.timing.Slot == 0 || p.Size <= l.timing.Payload {
 		l.send(p)
 		return
 	}
-	parcel := l.ledger.Open(p)
+	parcel := l.ledger.Open(*p)
 	for left := p.Size; left > 0; {
-		slot, size := emptySlot(p), min(left, l.timing.Payload)
+		slot, size := emptySlot(*p), min(left, l.timing.Payload)
 		l.ledger.Load(&slot, parcel, size)
-		l.send(slot)
+		l.send(&slot)
 		left -= size
 	}
 }
@@ -35,14 +35,15 @@ func emptySlot(p wire.Packet) wire.Packet {
 	return p
 }
 
-func (l *line) send(p wire.Packet) {
-	if p.At <= l.free {
-		p.At = l.free
-	} else if l.timing.Slot > 0 {
-		p.At = wire.RoundUp(p.At, l.timing.Slot)
+func (l *line) send(p *wire.Packet) {
+	at := max(p.At, l.free)
+	if l.timing.Slot > 0 && at > l.free {
+		at = wire.RoundUp(at, l.timing.Slot)
 	}
-	l.free = wire.Later(p.At, l.timing.Hold(p.Size))
-	l.ledger.Waiting.Push(&l.queue, p)
+	l.free = wire.Later(at, l.timing.Hold(p.Size))
+	queued := l.ledger.Waiting.Extend(&l.queue)
+	*queued = *p
+	queued.At = at
 }
 
 func (l *line) Free(units.Time) units.Time { return l.free }
@@ -56,7 +57,7 @@ func (l *line) Next() units.Time {
 
 func (l *line) Fill(batch []wire.Packet, end units.Time, limit int) []wire.Packet {
 	for l.Next() < end && len(batch) < limit {
-		batch = append(batch, l.ledger.Waiting.Pop(&l.queue))
+		batch = append(batch, *l.ledger.Waiting.Shift(&l.queue))
 	}
 	return batch
 }

@@ -21,17 +21,17 @@ type openSlot struct {
 	older, newer *openSlot
 }
 
-func (k *packer) Push(p wire.Packet) {
+func (k *packer) Push(p *wire.Packet) {
 	k.expire(p.At)
 	slot := k.open[p.Output]
 	if slot == nil {
 		slot = &openSlot{}
 		k.open[p.Output] = slot
 	}
-	parcel := k.ledger.Open(p)
+	parcel := k.ledger.Open(*p)
 	for left := p.Size; left > 0; {
 		if slot.Size == 0 {
-			k.start(slot, p)
+			k.start(slot, *p)
 		}
 		size := min(left, k.timing.Payload-slot.Size)
 		k.ledger.Load(&slot.Packet, parcel, size)
@@ -54,7 +54,7 @@ func (k *packer) start(slot *openSlot, p wire.Packet) {
 }
 
 func (k *packer) close(slot *openSlot) {
-	k.send(slot.Packet)
+	k.send(&slot.Packet)
 	if slot.older == nil {
 		k.oldest = slot.newer
 	} else {

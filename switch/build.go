@@ -23,6 +23,15 @@ func (b *base) channel(port uint16, wavelength uint8) int {
 	return int(port)*b.Wavelengths + int(wavelength)
 }
 
+// settleEach serves a node that knows each packet's outcome on its arrival, and writes it in place.
+func (b *base) settleEach(arrivals []wire.Packet, settle func([]wire.Packet, []wire.Outcome)) {
+	for len(arrivals) > 0 {
+		outcomes := b.out.Reserve(len(arrivals))
+		settle(arrivals[:len(outcomes)], outcomes)
+		arrivals = arrivals[len(outcomes):]
+	}
+}
+
 // Blueprint picks the simplest node that does what a resolved section asks.
 // It is the engine's way in; programs call opsemu.Run.
 func (c Config) Blueprint(f wire.Fabric, slots wire.CircuitSlots) wire.Blueprint {

@@ -44,9 +44,6 @@ func (x *crossbar) Advance(arrivals []wire.Packet, _ units.Time) error {
 	for len(arrivals) > 0 {
 		n := instant(arrivals)
 		if p := &arrivals[0]; n == 1 && x.Slot == 0 {
-			if !x.free(p) {
-				p.Marks |= wire.Contended
-			}
 			x.place(p)
 		} else {
 			keepersFirst(arrivals[:n], x.keep, x.place)
@@ -96,6 +93,10 @@ func (x *crossbar) place(p *wire.Packet) {
 	own, length := int(p.Wavelength), x.Hold(p.Size)
 	from, to := max(own-x.reach, 0), min(own+x.reach+1, x.Wavelengths)
 	start, wavelength, ok := x.outputs[p.Output].Fit(p.At, length, from, to)
+	// One that waits or is lost counts as contended anyway.
+	if ok && start == p.At && wavelength != own && !x.free(p) {
+		p.Marks |= wire.Contended
+	}
 	switch {
 	case !ok:
 		x.out.Drop(p, x.full)

@@ -21,16 +21,20 @@ func newPlainCrossbar(b base, delays *fdl.Set, full wire.Fate) *plainCrossbar {
 }
 
 func (x *plainCrossbar) Advance(arrivals []wire.Packet, _ units.Time) error {
-	for i := range arrivals {
-		p := &arrivals[i]
-		end := &x.ends[x.channel(p.Output, p.Wavelength)]
-		delay, ok := x.delays.Cover(*end - p.At)
-		if !ok {
-			x.out.Drop(p, x.full)
-			continue
-		}
-		*end = p.At + delay + x.Hold(p.Size)
-		x.out.Add(p, p.At+delay)
-	}
+	x.settleEach(arrivals, x.settle)
 	return nil
+}
+
+func (x *plainCrossbar) settle(arrivals []wire.Packet, outcomes []wire.Outcome) {
+	for i := range arrivals {
+		p, o := &arrivals[i], &outcomes[i]
+		o.Packet = *p
+		end := &x.ends[x.channel(p.Output, p.Wavelength)]
+		if delay, ok := x.delays.Cover(*end - p.At); ok {
+			o.Start = p.At + delay
+			*end = p.At + delay + x.Hold(p.Size)
+		} else {
+			o.Start, o.Fate = p.At, x.full
+		}
+	}
 }

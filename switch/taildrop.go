@@ -22,9 +22,7 @@ func newTailDrop(b base) *tailDrop {
 
 func (n *tailDrop) Advance(arrivals []wire.Packet, _ units.Time) error {
 	if n.Wavelengths == 1 {
-		for i := range arrivals {
-			n.offer(&arrivals[i], 0)
-		}
+		n.settleEach(arrivals, n.settle)
 		return nil
 	}
 	for len(arrivals) > 0 {
@@ -33,6 +31,18 @@ func (n *tailDrop) Advance(arrivals []wire.Packet, _ units.Time) error {
 		arrivals = arrivals[together:]
 	}
 	return nil
+}
+
+// settle queues packets where there is no wavelength to choose.
+func (n *tailDrop) settle(arrivals []wire.Packet, outcomes []wire.Outcome) {
+	for i := range arrivals {
+		p, o := &arrivals[i], &outcomes[i]
+		o.Packet = *p
+		var ok bool
+		if o.Start, ok = n.outputs[p.Output].Offer(p.At, n.Hold(p.Size), p.Size, 0); !ok {
+			o.Start, o.Fate = p.At, wire.BufferFull
+		}
+	}
 }
 
 func (n *tailDrop) keep(p *wire.Packet) bool {

@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"math"
+	"slices"
 
 	"opsemu.example/opsemu/internal/demand"
 	"opsemu.example/opsemu/internal/fault"
@@ -67,11 +68,12 @@ type renewal struct {
 	gaps        gaps
 	row         *demand.Row
 	sizes       demand.Sizes
-	blank       wire.Packet
+	input       uint16
+	wavelength  uint8
 }
 
 func newRenewal(ch wire.Channel, row *demand.Row, sizes demand.Sizes, gaps gaps, origin units.Time) *renewal {
-	r := &renewal{stream: ch.Random, until: ch.Until, gaps: gaps, row: row, sizes: sizes, blank: ch.Packet()}
+	r := &renewal{stream: ch.Random, until: ch.Until, gaps: gaps, row: row, sizes: sizes, input: uint16(ch.Input), wavelength: uint8(ch.Wavelength)}
 	r.next = origin + gaps.of(r.stream.Exp())
 	return r
 }
@@ -79,17 +81,29 @@ func newRenewal(ch wire.Channel, row *demand.Row, sizes demand.Sizes, gaps gaps,
 func (r *renewal) Next() units.Time { return before(r.until, r.next) }
 
 func (r *renewal) Fill(batch []wire.Packet, end units.Time, limit int) []wire.Packet {
-	next, end := r.next, min(end, r.until)
-	for next < end && len(batch) < limit {
-		word := r.stream.Uint64() // for both the destination and the next gap
-		batch = append(batch, r.blank)
-		p := &batch[len(batch)-1]
-		p.At, p.Born = next, next
-		p.Size, p.Output = r.sizes.Draw(&r.stream), r.row.Draw(word, &r.stream)
-		next = wire.Later(next, r.gaps.of(r.stream.ExpFrom(word)))
+	for end = min(end, r.until); r.next < end && len(batch) < limit; {
+		batch = slices.Grow(batch, 1)
+		batch = batch[:len(batch)+r.draw(batch[len(batch):min(cap(batch), limit)], end)]
 	}
-	r.next = next
 	return batch
+}
+
+// draw writes packets into room, at least one, until one is due at end. It returns how many.
+func (r *renewal) draw(room []wire.Packet, end units.Time) int {
+	for i := range room {
+		p, word := &room[i], r.stream.Uint64() // the word gives both the destination and the next gap
+		*p = wire.Packet{}
+		p.At, p.Born, p.Input, p.Wavelength = r.next, r.next, r.input, r.wavelength
+		p.Output = r.row.Draw(word, &r.stream)
+		p.Size = r.sizes.Draw(&r.stream)
+		gap := r.gaps.of(r.stream.ExpFrom(word))
+		if gap >= end-r.next {
+			r.next = wire.Later(r.next, gap)
+			return i + 1
+		}
+		r.next += gap
+	}
+	return len(room)
 }
 
 // before returns t if it is before until, and otherwise Never.

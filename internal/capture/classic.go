@@ -68,20 +68,28 @@ func (c *classic) next(record *Record) ([]byte, error) {
 		}
 		return nil, err
 	}
-	ticks, captured, length := c.number(header[4:]), c.number(header[8:]), c.number(header[12:])
+	header = header[:recordHeaderSize]
+	seconds, ticks, captured, length := c.number(header), c.number(header[4:]), c.number(header[8:]), c.number(header[12:])
 	if captured > maxRecord {
 		return nil, oversized(captured)
 	}
-	// Some writers keep more than the wire length or their own snap length, which gopacket refuses.
-	copy(header[12:16], header[8:12])
-	c.packets.SetSnaplen(captured)
-
-	frame, info, err := c.packets.ZeroCopyReadPacketData()
+	var frame []byte
+	if c.in.skim {
+		_, err = c.in.Discard(recordHeaderSize + int(captured))
+	} else {
+		// Some writers keep more than the wire length or their own snap length, which gopacket refuses.
+		copy(header[12:16], header[8:12])
+		c.packets.SetSnaplen(captured)
+		frame, _, err = c.packets.ZeroCopyReadPacketData()
+	}
 	if err != nil {
 		return nil, midRecord(err)
 	}
 	c.in.offset += recordHeaderSize + int64(captured)
-	record.Time = Stamp{info.Timestamp.Unix(), units.Time(info.Timestamp.Nanosecond()) * units.Nanosecond}
+	record.Time = Stamp{int64(seconds), units.Time(ticks) * c.in.resolution}
+	if ticks >= c.perSecond {
+		record.Time = Stamp{int64(seconds) + 1, 0}
+	}
 	record.Timed = ticks <= c.perSecond // a writer may round up to a whole second, but no further
 	record.Length, record.Link = units.Size(length), c.link
 	return frame, nil

@@ -39,20 +39,20 @@ type stream struct {
 	*bufio.Reader
 	offset     int64      // of the record being read
 	resolution units.Time // of the coarsest clock so far
+	skim       bool       // the captured bytes are not wanted
 }
 
 // A Reader gives the records of a capture in the file's order.
 type Reader struct {
-	path        string
-	file        io.Closer
-	in          stream
-	format      format
-	compressed  bool
-	skipHeaders bool
-	links       []LinkType // in order of appearance
-	linkSeen    [1 << 16]bool
-	truncated   bool
-	err         error
+	path       string
+	file       io.Closer
+	in         stream
+	format     format
+	compressed bool
+	links      []LinkType // in order of appearance
+	linkSeen   [1 << 16]bool
+	truncated  bool
+	err        error
 }
 
 // Sniff reports whether a file that starts with head looks like a capture. It looks inside gzip
@@ -116,7 +116,7 @@ func (r *Reader) start(file io.Reader) error {
 }
 
 // SkipHeaders makes Next faster: it will leave each record's Headers as they are.
-func (r *Reader) SkipHeaders() { r.skipHeaders = true }
+func (r *Reader) SkipHeaders() { r.in.skim = true }
 
 // Next reads one record. It returns io.EOF at the end of the file, or at the cut if it is Truncated.
 func (r *Reader) Next(record *Record) error {
@@ -135,7 +135,7 @@ func (r *Reader) Next(record *Record) error {
 		r.linkSeen[record.Link] = true
 		r.links = append(r.links, record.Link)
 	}
-	if !r.skipHeaders {
+	if !r.in.skim {
 		record.Headers = Headers{}
 		record.decode(record.Link, frame)
 	}

@@ -24,6 +24,9 @@ type Row struct {
 // spareBits is how much of a random word is left after an exponential variate.
 const spareBits = 64 - random.SpareShift
 
+// always is the reject of a row that the spare bits cannot serve.
+const always = 1 << spareBits
+
 // Spread returns a row that sends evenly to the outputs in [from, to), except skip.
 func Spread(load float64, from, to, skip int) Row {
 	r := Row{Load: load, first: uint32(from), count: uint32(to - from), skip: uint32(to)}
@@ -44,8 +47,8 @@ func Hotspot(load, share float64, outputs, skip int) Row {
 	if r.count == 0 {
 		return Spread(load, 0, 1, skip)
 	}
-	if skip != 0 {
-		r.hot = share
+	if skip != 0 && share > 0 {
+		r.hot, r.reject = share, always
 	}
 	return r
 }
@@ -55,14 +58,14 @@ func Weighted(load float64, outputs []uint16, weights []float64) Row {
 	if len(outputs) == 0 {
 		return Row{}
 	}
-	return Row{Load: load, table: newAliasTable(outputs, weights)}
+	return Row{Load: load, reject: always, table: newAliasTable(outputs, weights)}
 }
 
 // Draw returns an output. Where it can, it spends only the spare bits of a word from stream.
 func (r *Row) Draw(word uint64, stream *random.Stream) uint16 {
 	// Lemire's method: the product's high part is uniform once a few low parts are rejected.
 	product := word >> random.SpareShift * uint64(r.count)
-	if r.table != nil || r.hot > 0 || uint32(product)&(1<<spareBits-1) < r.reject {
+	if uint32(product)&(1<<spareBits-1) < r.reject {
 		return r.drawAfresh(stream)
 	}
 	return r.nth(uint32(product >> spareBits))

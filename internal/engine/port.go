@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"sync"
 
 	"opsemu.example/opsemu/internal/random"
@@ -95,7 +96,7 @@ func (p *port) fill(l *lane, end units.Time) {
 			p.fresh = l.source.Fill(p.fresh[:0], end, p.limit)
 			p.noteBirths(p.fresh)
 			for i := range p.fresh {
-				p.admit(l, p.fresh[i])
+				p.admit(l, &p.fresh[i])
 			}
 			end = min(end, l.source.Next()) // packets not yet drawn may share slots from then on
 		}
@@ -107,10 +108,10 @@ func (p *port) fill(l *lane, end units.Time) {
 }
 
 // admit takes a packet through the shaper to the framer.
-func (p *port) admit(l *lane, packet wire.Packet) {
+func (p *port) admit(l *lane, packet *wire.Packet) {
 	p.work++
 	if p.SkipSelf && packet.Input == packet.Output {
-		p.settle(packet, wire.Delivered)
+		p.settle(*packet, wire.Delivered)
 		return
 	}
 	if l.shaper != nil {
@@ -118,7 +119,7 @@ func (p *port) admit(l *lane, packet wire.Packet) {
 		// Tokens are taken when the channel can send, so what reaches the node keeps to the bucket.
 		at, ok := l.shaper.Admit(max(packet.At, l.framer.Free(packet.At)), packet.Size)
 		if !ok {
-			p.settle(packet, wire.Policed)
+			p.settle(*packet, wire.Policed)
 			return
 		}
 		packet.At = at
@@ -136,7 +137,14 @@ func (p *port) settle(packet wire.Packet, fate wire.Fate) {
 
 // takeInbox gives each of a file's packets or flows to the wavelength that is free first.
 func (p *port) takeInbox() {
-	for _, in := range p.inbox {
+	// All are built before any is copied, since reading back narrow stores at once stalls the processor.
+	p.fresh = slices.Grow(p.fresh[:0], len(p.inbox))[:len(p.inbox)]
+	clear(p.fresh)
+	for i, in := range p.inbox {
+		packet := &p.fresh[i]
+		packet.At, packet.Born, packet.Size, packet.Input, packet.Output = in.Time, in.Time, uint32(in.Size), uint16(in.Input), uint16(in.Output)
+	}
+	for n, in := range p.inbox {
 		w := 0
 		for i := 1; i < len(p.lanes); i++ {
 			if p.lanes[i].free(in.Time) < p.lanes[w].free(in.Time) {
@@ -149,9 +157,11 @@ func (p *port) takeInbox() {
 			l.booked = wire.Later(max(l.booked, in.Time), wire.Lasting(float64(in.Size)*p.PerByte))
 			continue
 		}
-		packet := [1]wire.Packet{{At: in.Time, Born: in.Time, Size: uint32(in.Size), Input: uint16(in.Input), Output: uint16(in.Output), Wavelength: uint8(w)}}
-		p.noteBirths(packet[:])
-		p.admit(l, packet[0])
+		if w > 0 {
+			p.fresh[n].Wavelength = uint8(w)
+		}
+		p.noteBirths(p.fresh[n : n+1])
+		p.admit(l, &p.fresh[n])
 	}
 	p.inbox = p.inbox[:0]
 }

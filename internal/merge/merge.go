@@ -10,18 +10,32 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// crowded is the most packets that a bucket may leave to the insertion pass.
-const crowded = 24
-
 // A Sorter merges batches. It keeps its memory between calls.
 //
-// Arrivals are spread over their window, so their top time bits nearly sort them: a counting sort
-// on those bits leaves an insertion pass little to do. Both are stable.
+// Arrivals are spread over their window, so cutting it into more buckets than there are packets
+// nearly sorts them: a counting sort by bucket leaves an insertion pass little to do. Both are stable.
 type Sorter struct {
 	counts []uint32
-	crowds [][2]uint32 // the bounds of crowded buckets
 	sorted []wire.Packet
-	inner  *Sorter // for those buckets
+	inner  *Sorter // for crowded buckets
+}
+
+// A grid cuts a span of time into equal buckets.
+type grid struct {
+	first units.Time
+	scale uint64 // buckets to a picosecond, times 2^63
+}
+
+func newGrid(first, last units.Time, packets int) (g grid, buckets int) {
+	span := uint64(last-first) + 1
+	n := min(2*uint64(packets), span)
+	scale, _ := bits.Div64(n>>1, n<<63, span)
+	return grid{first, scale}, int(n)
+}
+
+func (g grid) bucket(p *wire.Packet) uint64 {
+	bucket, _ := bits.Mul64(uint64(p.At-g.first)<<1, g.scale)
+	return bucket
 }
 
 // Sort returns the packets of all batches, whose times lie in [first, last], in order of time and
@@ -34,70 +48,95 @@ func (s *Sorter) Sort(batches [][]wire.Packet, first, last units.Time) []wire.Pa
 	if total == 0 {
 		return nil
 	}
-	shift := uint(max(bits.Len64(uint64(last-first))-bits.Len(uint(total))-1, 0)) & 63
-	counts := s.count(batches, first, shift, int((last-first)>>shift)+1)
-	s.sorted = slices.Grow(s.sorted[:0], total)[:total]
-	sorted := s.sorted
-	for _, batch := range batches {
-		for i := range batch {
-			next := &counts[(batch[i].At-first)>>shift]
-			sorted[*next] = batch[i]
-			*next++
-		}
-	}
-	for _, crowd := range s.crowds {
-		s.sortCrowd(sorted[crowd[0]:crowd[1]])
-	}
-	insert(sorted)
-	return sorted
-}
-
-// count returns where each bucket starts, and notes the crowded ones.
-func (s *Sorter) count(batches [][]wire.Packet, first units.Time, shift uint, buckets int) []uint32 {
+	g, buckets := newGrid(first, last, total)
 	s.counts = slices.Grow(s.counts[:0], buckets)[:buckets]
-	counts := s.counts
-	clear(counts)
+	s.sorted = slices.Grow(s.sorted[:0], total)[:total]
+	clear(s.counts)
 	for _, batch := range batches {
-		for i := range batch {
-			counts[(batch[i].At-first)>>(shift&63)]++
-		}
+		g.count(batch, s.counts)
 	}
-	s.crowds = s.crowds[:0]
-	var start uint32
-	for i, count := range counts {
-		counts[i] = start
-		if start += count; count > crowded {
-			s.crowds = append(s.crowds, [2]uint32{start - count, start})
-		}
+	accumulate(s.counts)
+	for _, batch := range batches {
+		g.scatter(batch, s.counts, s.sorted)
 	}
-	return counts
+	s.insert(s.sorted, g)
+	return s.sorted
 }
 
-func (s *Sorter) sortCrowd(packets []wire.Packet) {
-	first, last := packets[0].At, packets[0].At
-	for i := range packets {
-		first, last = min(first, packets[i].At), max(last, packets[i].At)
+func (g grid) count(batch []wire.Packet, counts []uint32) {
+	for i := range batch {
+		counts[g.bucket(&batch[i])]++
 	}
-	if first == last {
-		return
-	}
-	if s.inner == nil {
-		s.inner = &Sorter{}
-	}
-	copy(packets, s.inner.Sort([][]wire.Packet{packets}, first, last))
 }
 
-func insert(packets []wire.Packet) {
-	for i := 1; i < len(packets); i++ {
-		if packets[i].At >= packets[i-1].At {
+// accumulate replaces each count with the sum of those before it.
+func accumulate(counts []uint32) {
+	var sum uint32
+	i := 0
+	for ; i+4 <= len(counts); i += 4 { // the loop would otherwise cost more than its work
+		c := (*[4]uint32)(counts[i:])
+		c[0], sum = sum, sum+c[0]
+		c[1], sum = sum, sum+c[1]
+		c[2], sum = sum, sum+c[2]
+		c[3], sum = sum, sum+c[3]
+	}
+	for ; i < len(counts); i++ {
+		counts[i], sum = sum, sum+counts[i]
+	}
+}
+
+func (g grid) scatter(batch []wire.Packet, places []uint32, sorted []wire.Packet) {
+	for i := range batch {
+		place := &places[g.bucket(&batch[i])]
+		n := *place
+		*place = n + 1
+		sorted[n] = batch[i]
+	}
+}
+
+// farthest is how far the insertion pass moves a packet before it sorts the whole bucket afresh.
+const farthest = 24
+
+func (s *Sorter) insert(packets []wire.Packet, g grid) {
+	for i := disorder(packets, 1); i < len(packets); i = disorder(packets, i+1) {
+		p, j := packets[i], i
+		if i >= farthest && packets[i-farthest].At > p.At {
+			s.sortBucket(packets, i, g)
 			continue
 		}
-		p, j := packets[i], i
 		for ; j > 0 && packets[j-1].At > p.At; j-- {
 			packets[j] = packets[j-1]
 		}
 		packets[j] = p
 	}
+}
+
+// disorder returns the first place from i on whose packet is earlier than the one before.
+func disorder(packets []wire.Packet, i int) int {
+	before, rest := packets[i-1].At, packets[i:]
+	for j := range rest {
+		if rest[j].At < before {
+			return i + j
+		}
+		before = rest[j].At
+	}
+	return len(packets)
+}
+
+// sortBucket sorts the bucket that holds packets[i], on a grid of its own.
+func (s *Sorter) sortBucket(packets []wire.Packet, i int, g grid) {
+	from, to, bucket := i, i, g.bucket(&packets[i])
+	for from > 0 && g.bucket(&packets[from-1]) == bucket {
+		from--
+	}
+	first, last := packets[from].At, packets[i-1].At
+	for ; to < len(packets) && g.bucket(&packets[to]) == bucket; to++ {
+		first, last = min(first, packets[to].At), max(last, packets[to].At)
+	}
+	if s.inner == nil {
+		s.inner = &Sorter{}
+	}
+	copy(packets[from:], s.inner.Sort([][]wire.Packet{packets[from:to]}, first, last))
 }
 
 // ByChannel orders packets of equal time by input channel, as they would be had they all come

@@ -11,34 +11,37 @@ import (
 type Referee struct {
 	stream      random.Stream
 	wavelengths int
-	wanted      []uint32 // by how many packets of one instant, for each output channel
+	seen        int64   // packets in ties so far, from 1
+	wanted      []int64 // for each output channel, by which of those last
 }
 
 // NewReferee returns a referee that draws from stream.
 func NewReferee(f wire.Fabric, stream random.Stream) *Referee {
-	return &Referee{stream: stream, wavelengths: f.Wavelengths, wanted: make([]uint32, f.Outputs*f.Wavelengths)}
+	return &Referee{stream: stream, wavelengths: f.Wavelengths, seen: 1, wanted: make([]int64, f.Outputs*f.Wavelengths)}
 }
 
 // Settle shuffles each tie among sorted packets, so that no port is favoured, and marks those that
 // want the same channel as another.
 func (r *Referee) Settle(packets []wire.Packet) {
 	for tie := range ties(packets) {
-		for i := range tie {
-			*r.count(&tie[i])++
-		}
-		for i := range tie {
-			// Arithmetic, because a branch here would be taken at random.
-			tie[i].Marks |= wire.Contended * wire.Marks((1-*r.count(&tie[i]))>>31)
-		}
-		for i := range tie {
-			*r.count(&tie[i]) = 0
-		}
+		r.markRivals(tie)
 		random.Shuffle(&r.stream, tie)
 	}
 }
 
-func (r *Referee) count(p *wire.Packet) *uint32 {
-	return &r.wanted[int(p.Output)*r.wavelengths+int(p.Wavelength)]
+func (r *Referee) markRivals(tie []wire.Packet) {
+	first, wanted, wavelengths := r.seen, r.wanted, r.wavelengths
+	r.seen += int64(len(tie))
+	for i := range tie {
+		last := &wanted[int(tie[i].Output)*wavelengths+int(tie[i].Wavelength)]
+		rival := *last - first
+		*last = first + int64(i)
+		// Arithmetic, because a branch here would be taken at random.
+		none := rival >> 63
+		mark := wire.Contended &^ wire.Marks(none)
+		tie[rival&^none].Marks |= mark
+		tie[i].Marks |= mark
+	}
 }
 
 // ties yields each run of two or more packets with the same time.

@@ -29,6 +29,12 @@ func (s *Slab[T]) Len() int { return s.len }
 
 // Add stores value.
 func (s *Slab[T]) Add(value T) Handle {
+	h, c := s.claim()
+	c.value = value
+	return h
+}
+
+func (s *Slab[T]) claim() (Handle, *cell[T]) {
 	h := s.free
 	if h != 0 {
 		s.free = s.cell(h).next
@@ -38,20 +44,21 @@ func (s *Slab[T]) Add(value T) Handle {
 			s.pages = append(s.pages, new([pageSize]cell[T]))
 		}
 	}
-	*s.cell(h) = cell[T]{value: value}
 	s.len++
-	return h
+	return h, s.cell(h)
 }
 
 // At returns the value under h. The pointer holds until the value is taken.
 func (s *Slab[T]) At(h Handle) *T { return &s.cell(h).value }
 
 // Take removes the value under h.
-func (s *Slab[T]) Take(h Handle) T {
+func (s *Slab[T]) Take(h Handle) T { return *s.release(h) }
+
+func (s *Slab[T]) release(h Handle) *T {
 	c := s.cell(h)
 	c.next, s.free = s.free, h
 	s.len--
-	return c.value
+	return &c.value
 }
 
 // A Queue is a first-in, first-out list of values in some Slab. The zero Queue is empty.
@@ -64,8 +71,11 @@ type Queue struct {
 func (q *Queue) Len() int { return int(q.len) }
 
 // Push adds value at the back of q.
-func (s *Slab[T]) Push(q *Queue, value T) {
-	h := s.Add(value)
+func (s *Slab[T]) Push(q *Queue, value T) { *s.Extend(q) = value }
+
+// Extend adds a place at the back of q, for the caller to fill.
+func (s *Slab[T]) Extend(q *Queue) *T {
+	h, c := s.claim()
 	if q.len == 0 {
 		q.head = h
 	} else {
@@ -73,15 +83,19 @@ func (s *Slab[T]) Push(q *Queue, value T) {
 	}
 	q.tail = h
 	q.len++
+	return &c.value
 }
 
 // Front returns the first value of q, which must not be empty.
 func (s *Slab[T]) Front(q *Queue) *T { return s.At(q.head) }
 
 // Pop removes the first value of q, which must not be empty.
-func (s *Slab[T]) Pop(q *Queue) T {
+func (s *Slab[T]) Pop(q *Queue) T { return *s.Shift(q) }
+
+// Shift is Pop without the copy. The pointer holds until the next value is added.
+func (s *Slab[T]) Shift(q *Queue) *T {
 	h := q.head
 	q.head = s.cell(h).next
 	q.len--
-	return s.Take(h)
+	return s.release(h)
 }

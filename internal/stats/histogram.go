@@ -18,17 +18,25 @@ type Histogram struct {
 }
 
 func bucket(t units.Time) int {
-	shift := uint(bits.Len64(uint64(t)>>(precision+1))) & 63
+	shift := uint(bits.Len64(uint64(t)|1<<precision)-precision-1) & 63
 	return int(shift<<precision) + int(t>>shift)
 }
 
 // Add counts t, which must not be negative.
 func (h *Histogram) Add(t units.Time) {
+	h.Expect(t)
+	h.AddExpected(t)
+}
+
+// Expect prepares for times of which t is the longest.
+func (h *Histogram) Expect(t units.Time) {
 	if t > h.max || len(h.counts) == 0 {
 		h.reach(t)
 	}
-	h.counts[bucket(t)]++
 }
+
+// AddExpected is Add after Expect. It is small enough to be inlined in a loop.
+func (h *Histogram) AddExpected(t units.Time) { h.counts[bucket(t)]++ }
 
 // AddMany counts t, n times.
 func (h *Histogram) AddMany(t units.Time, n int64) {

@@ -143,8 +143,7 @@ func (c *Collector) deliver(b *Batch, o *wire.Outcome, sending, nodes units.Time
 	if total > c.Deadline {
 		b.Late++
 	}
-	c.totals.Inputs[o.Input].Delivered++
-	c.totals.Outputs[o.Output].Delivered++
+	c.totals.deliver(o)
 	if access == 0 && o.Size == c.UsualSize && nodes == 1 {
 		c.totals.usual.Add(wait)
 	} else {
@@ -153,8 +152,12 @@ func (c *Collector) deliver(b *Batch, o *wire.Outcome, sending, nodes units.Time
 }
 
 func (t *Totals) observe(access, wait, total units.Time) {
-	t.Access.Add(access)
 	t.Wait.Add(wait)
+	if access == 0 {
+		t.prompt.Add(total)
+		return
+	}
+	t.Access.Add(access)
 	t.Total.Add(total)
 	t.EndToEnd.Add(access + total)
 }

@@ -89,9 +89,9 @@ type Totals struct {
 	Completion                    stats.Histogram // of flows
 	Incomplete                    int64           // flows
 
-	// Most packets have the usual size and no access delay. Their waits stand in for all four
-	// histograms until Close.
-	usual stats.Histogram
+	// Packets with no access delay need fewer than four histograms until Close: those of the usual
+	// size need only their wait, and the others their wait and their total.
+	usual, prompt stats.Histogram
 }
 
 // A Port counts the packets of one input or output.
@@ -132,6 +132,7 @@ func (t *Totals) Merge(other *Totals) {
 	t.EndToEnd.Merge(&other.EndToEnd, 0)
 	t.Completion.Merge(&other.Completion, 0)
 	t.usual.Merge(&other.usual, 0)
+	t.prompt.Merge(&other.prompt, 0)
 	t.Incomplete += other.Incomplete
 }
 
@@ -141,7 +142,9 @@ func (t *Totals) Close(r *Rules) {
 	t.Wait.Merge(&t.usual, 0)
 	t.Total.Merge(&t.usual, sending)
 	t.EndToEnd.Merge(&t.usual, sending)
-	t.Access.AddMany(0, t.usual.Count())
+	t.Total.Merge(&t.prompt, 0)
+	t.EndToEnd.Merge(&t.prompt, 0)
+	t.Access.AddMany(0, t.usual.Count()+t.prompt.Count())
 }
 
 func (p *Port) add(other Port) {

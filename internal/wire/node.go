@@ -87,6 +87,14 @@ func (b *Outbox) Add(p *Packet, start units.Time) *Outcome {
 	return o
 }
 
+// Reserve returns room for the reports of at most n packets, and at least one. The caller fills all
+// of it before the next call.
+func (b *Outbox) Reserve(n int) []Outcome {
+	b.Flush()
+	b.n = uint(min(n, len(b.outcomes)))
+	return b.outcomes[:b.n]
+}
+
 // Drop reports that p is lost.
 func (b *Outbox) Drop(p *Packet, reason Fate) { b.Add(p, p.At).Fate = reason }
 

@@ -43,7 +43,7 @@ type FlowSender interface {
 type Framer interface {
 	Stream
 	// Push takes a packet that is ready at p.At, no earlier than the one before.
-	Push(p Packet)
+	Push(p *Packet)
 	// Free returns when the channel will have sent all that is due by now.
 	Free(now units.Time) units.Time
 }
