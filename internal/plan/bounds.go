@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"opsemu.example/opsemu/internal/demand"
+	"opsemu.example/opsemu/internal/wire"
 	opswitch "opsemu.example/opsemu/switch"
 	"opsemu.example/opsemu/theory"
 	"opsemu.example/opsemu/traffic"
@@ -164,6 +165,6 @@ func (p *Plan) ShaperBound(inputBurst units.Size) (wait Bound) {
 	if smallest < largest || s.Slot > 0 { // the packet ahead may still be on its way out
 		b.Delay += (spec.Peak.Time(units.Size(largest)) + s.Slot).Seconds()
 	}
-	wait.Correct = &b.Delay
+	wait.Correct = new(wire.Lasting(math.Ceil(float64(b.Delay)*float64(units.Second) - 1e-3)).Seconds()) // in the clock's ticks
 	return wait
 }
