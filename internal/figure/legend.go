@@ -102,7 +102,7 @@ func (m *marks) legend() (l legend) {
 			pen.hollow(c, at, 0.75*markerSize)
 		}
 	}}, visible(approxOf))
-	explain(entry{"no " + m.Y.Event + " seen: upper bound", markerRoom, func(c draw.Canvas, at vg.Point) {
+	explain(entry{"no " + m.Y.Event + " seen: upper bound", 2 * markerRoom, func(c draw.Canvas, at vg.Point) {
 		pen.bound(c, at.Sub(m.down().Scale(3.5)), m.down(), 0.9*markerSize)
 	}}, m.isBound)
 	if r := m.Rule; r != nil && r.Name != "" && m.Y.holds(&r.Value) {

@@ -33,15 +33,15 @@ func contractsInWords(r *opsemu.Result, cards []manifest.Card) string {
 
 func contracts(r *opsemu.Result) section {
 	s := section{Heading: "Contracts"}
-	t := table{cells("Contract", "Verdict", "Why")}
+	t := table{{{Text: "Contract", Label: true}, {Text: "Verdict", Label: true}, {Text: "Why"}}}
 	for _, c := range r.Contracts {
-		verdict := cell{Text: string(c.Status)}
+		verdict := cell{Text: string(c.Status), Label: true}
 		if c.Status != opsemu.NotApplicable {
 			if verdict.Class = string(c.Status); c.Enforced {
 				verdict.Remark = "enforced"
 			}
 		}
-		t = append(t, []cell{{Text: c.ID, Remark: string(c.Name)}, verdict, {Text: c.Reason, Class: "prose"}})
+		t = append(t, []cell{{Text: c.ID, Remark: string(c.Name), Label: true}, verdict, {Text: c.Reason + ".", Class: "prose"}})
 	}
 	s.tabulate(t)
 	return s
@@ -74,10 +74,10 @@ func bounds(r *opsemu.Result) section {
 		}
 		return absent
 	}
-	t := table{cells("Figure", "Correct form", "As often quoted", "Measured")}
+	t := table{head("Figure", "Correct form", "As often quoted", "Measured")}
 	add := func(name, meaning, correct, quoted, measured string) {
 		if correct != absent || quoted != absent {
-			t = append(t, append([]cell{{Text: name, Remark: meaning}}, cells(correct, quoted, measured)...))
+			t = append(t, append([]cell{{Text: name, Remark: meaning, Label: true}}, cells(correct, quoted, measured)...))
 		}
 	}
 	add("d_max", "longest wait", seconds(b.DMax), seconds(b.DMaxApprox), longest(opsemu.LatQ))
@@ -89,12 +89,15 @@ func bounds(r *opsemu.Result) section {
 		add("b_max", "largest backlog", show.Amount(*b.BMax)+" bytes", absent, backlog)
 	}
 	add("w_shaper", "longest in a shaper", seconds(b.WShaper), seconds(b.WShaperApprox), longest(opsemu.LatAccess))
+	if b.InputBurst != nil {
+		s.Facts = append(s.Facts, show.Fact{Label: "w_shaper", Text: "holds for traffic that gets at most " + show.Amount(*b.InputBurst) + " bytes ahead of the shaper's rate, as this run's did."})
+	}
 	add("t_guard_needed", "least guard that passes", seconds(b.TGuardNeeded), absent, absent)
 	add("t_guard_budget", "d_max and twice the jitter", seconds(b.TGuardBudget), absent, absent)
 	if p := b.Path; p != nil {
 		add("path mean", "from the hops", p.Mean.String(), absent, seconds((*units.Seconds)(r.Metrics[opsemu.LatQ].Measured)))
 		add("path p95", "from the hops", p.P95.String(), p.P95Approx.String(), r.Quantiles[opsemu.LatQ].P95.String())
-		s.Facts = []show.Fact{{Label: "path", Text: p.Convention}}
+		s.Facts = append(s.Facts, show.Fact{Label: "path", Text: p.Convention + "."})
 	}
 	s.tabulate(t)
 	return s

@@ -73,7 +73,7 @@ type view struct {
 	Plots    int      // that are large enough to read, and hold shapes
 	Clipped  []string // texts that stick out of their plots
 	Active   int      // elements that run or load something
-	Overflow bool     // the page scrolls sideways
+	Overflow bool     // the page or a table scrolls sideways
 	Text     string
 	events   []string
 }
@@ -85,7 +85,7 @@ const inspect = `(() => {
 		Plots: all('figure svg').filter(s => box(s).width > 280 && box(s).height > 80 && s.querySelectorAll('path').length > 10).length,
 		Clipped: all('svg text').filter(t => outside(box(t), box(t.ownerSVGElement))).map(t => t.textContent),
 		Active: all('script, img, link, iframe, object').length,
-		Overflow: document.documentElement.scrollWidth > innerWidth,
+		Overflow: all('html, .scroll').some(e => e.scrollWidth > e.clientWidth),
 		Text: document.body.innerText,
 	};
 })()`

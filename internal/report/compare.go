@@ -14,7 +14,7 @@ import (
 // Compare returns report.html and the SVG files of a comparison. Their paths are relative to its folder.
 func Compare(c *compare.Comparison, command []string) ([]save.File, error) {
 	p := page{
-		Kind: "compare", Title: c.Names[0] + " against " + list(c.Names[1:]), Answer: c.Answer(), Command: command,
+		Kind: "compare", Title: c.Names[0] + " against " + list(c.Names[1:]), Answer: c.Answer(), Names: c.Names, Command: command,
 		Sections: []section{{Heading: "Warnings", Notes: c.Notes()}, sideBySide(c), differences(c)},
 	}
 	if len(c.Names) > 3 {
@@ -35,7 +35,8 @@ func sideBySide(c *compare.Comparison) section {
 		for i, r := range c.Results {
 			series.Points = append(series.Points, point(float64(i), g.of(r)))
 		}
-		s.plot(g.name()+".svg", g.figureOf(figure.Axis{Categories: c.Names}, "", []figure.Series{series}), g.subject()+" of each design.")
+		f := g.figureOf(figure.Axis{Categories: c.Names}, "", []figure.Series{series})
+		s.plot(g.name()+".svg", f, g.subject()+" of each design."+unmarked(f))
 	}
 	var curves []figure.Series
 	for i, r := range c.Results[:min(len(c.Results), figure.MaxSeries)] {
@@ -56,7 +57,7 @@ func differences(c *compare.Comparison) section {
 		"Each is a design's figure less that of " + c.Names[0] + ", on the same arrivals. It is within noise if its 95% interval holds 0.",
 	}}
 	for design := 1; design < len(c.Results); design++ {
-		t := table{{{Text: "Figure"}, {Text: c.Names[0], Class: "name"}, {Text: c.Names[design], Class: "name"}, {Text: "Difference (95%)"}}}
+		t := table{{{Text: "Figure", Label: true}, {Text: c.Names[0], Class: "name"}, {Text: c.Names[design], Class: "name"}, {Text: "Difference (95%)"}}}
 		for _, q := range c.Shown() {
 			difference := cell{Text: absent}
 			if d, ok := c.Difference(design, q); ok {

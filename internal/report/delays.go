@@ -12,7 +12,7 @@ import (
 // delays shows the distribution of a run's delays, and what their mean is made of.
 func delays(r *opsemu.Result) section {
 	s := section{Heading: "Delay"}
-	t := table{cells("Delay", "p50", "p95", "p99", "p99.9", "Longest")}
+	t := table{head("Delay", "p50", "p95", "p99", "p99.9", "Longest")}
 	for _, q := range []opsemu.Quantity{opsemu.LatQ, opsemu.LatTotal, opsemu.LatAccess, opsemu.LatEndToEnd, opsemu.FCT} {
 		v, ok := r.Quantiles[q]
 		if !ok || v.Max == 0 || q != opsemu.FCT && !slices.Contains(show.Shown(r), q) {

@@ -149,7 +149,7 @@ func (l lattice) models(done []int) (text string) {
 			}
 		}
 		if m.Approx != nil && *m.Approx > 0 && show.Gap(*m.Approx, best(m)) != "" {
-			if gap := math.Abs(math.Log(*m.Approx / best(m))); gap > widest {
+			if gap := math.Abs(math.Log(*m.Approx) - math.Log(best(m))); gap > widest {
 				worst, widest = cell, gap
 			}
 		}
@@ -159,7 +159,7 @@ func (l lattice) models(done []int) (text string) {
 	}
 	if worst >= 0 {
 		m := l.result(worst).Metrics[opsemu.Loss]
-		text += fmt.Sprintf("At its worst, the usual approximation of loss is %s (%s).", show.Gap(*m.Approx, best(m)), describe(worst, l.dimensions))
+		text += fmt.Sprintf("At its worst, the usual approximation gives a loss of %s, at %s.", show.Approximated(opsemu.Loss, m), describe(worst, l.dimensions))
 	}
 	return strings.TrimSpace(text)
 }

@@ -100,3 +100,21 @@ func (g gauge) figureOf(x figure.Axis, legend string, series []figure.Series) fi
 	f.Y.Log = f.Y.Log || g.quantity.IsTime() && least > 0 && most > 50*least
 	return f
 }
+
+// unmarked explains, for a caption, the points of a figure that have no marker.
+func unmarked(f figure.Figure) (text string) {
+	var impossible, missing bool
+	for _, s := range f.Series {
+		for _, p := range s.Points {
+			missing = missing || p.Measured == nil
+			impossible = impossible || f.Y.Event != "" && p.Measured != nil && *p.Measured == 0 && p.Interval != nil && p.Interval[1] == 0
+		}
+	}
+	if impossible {
+		text += " There is no marker where no " + f.Y.Event + " can occur."
+	}
+	if missing {
+		text += " There is no marker where nothing was measured, as when a queue grows without end."
+	}
+	return text
+}

@@ -136,7 +136,21 @@ func (l layout) figure(g gauge, panel int) figure.Figure {
 		}
 		curves = append(curves, s)
 	}
-	return g.figureOf(x, l.curves.heading(), curves)
+	legend := l.curves.heading()
+	if l.panels.dimensions != nil { // a picture's file must say which panel it is
+		legend = l.panels.heading() + ": " + l.panels.names(panel) + ". " + legend
+	}
+	return g.figureOf(x, legend, curves)
+}
+
+// plotted returns the cells that a panel shows.
+func (l layout) plotted(panel int) (cells []int) {
+	for _, curve := range l.curves.offsets {
+		for _, offset := range l.x.offsets {
+			cells = append(cells, panel+curve+offset)
+		}
+	}
+	return cells
 }
 
 // plot adds a gauge's panels to a section.
@@ -152,7 +166,8 @@ func (l layout) plot(s *section, g gauge, panels []int) {
 		if l.panels.dimensions != nil {
 			caption += ", with " + describe(panel, l.panels.dimensions)
 		}
-		s.plot(file, l.figure(g, panel), caption+".")
+		f := l.figure(g, panel)
+		s.plot(file, f, caption+"."+unmarked(f))
 	}
 }
 

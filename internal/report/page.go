@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"html/template"
 	"slices"
+	"strings"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/figure"
@@ -28,6 +29,7 @@ type page struct {
 	Answer      []string // sentences, the most telling first
 	Sections    []section
 	Designs     []opsemu.Design
+	Names       []string // that the page calls the designs by, if there are several
 	Command     []string
 }
 
@@ -68,13 +70,24 @@ type table [][]cell
 type cell struct {
 	Text, Remark string
 	Class        string // of the style sheet
+	Label        bool   // it names its row, and on a narrow screen stands above the figures
 }
+
+var joints = strings.NewReplacer(" ±", "\n±", " (", "\n(", " to ", "\nto ", ", ", ",\n")
+
+// Pieces splits a figure where a line may break: never inside a number, or before its unit.
+func (c cell) Pieces() []string { return strings.Split(joints.Replace(c.Text), "\n") }
 
 func cells(texts ...string) (row []cell) {
 	for _, text := range texts {
 		row = append(row, cell{Text: text})
 	}
 	return row
+}
+
+// head returns the first row of a table whose first column names its rows.
+func head(label string, columns ...string) []cell {
+	return append([]cell{{Text: label, Label: true}}, cells(columns...)...)
 }
 
 // absent is how package show writes a figure that does not apply.

@@ -32,7 +32,7 @@ func Run(ctx context.Context, p RunPage) ([]byte, error) {
 	}
 	return page{
 		Kind: "run", Title: cmp.Or(r.Design.Name, show.Switch(r.Design)), About: about,
-		Answer: sentences(lossInWords(r), splittingInWords(r.Splitting), delayInWords(r), modelsInWords(r), contractsInWords(r, p.Cards)),
+		Answer: sentences(contractsInWords(r, p.Cards), lossInWords(r), splittingInWords(r.Splitting), delayInWords(r), modelsInWords(r)),
 		Sections: []section{
 			{Heading: "Warnings", Notes: r.Warnings},
 			figures(r), contracts(r), cards(p.Cards), delays(r), ports(r), hops(r), output, bounds(r),
@@ -148,11 +148,13 @@ func list(words []string) string {
 }
 
 // named is the first cell of a quantity's row.
-func named(q opsemu.Quantity) cell { return cell{Text: string(q), Remark: show.Meaning[q]} }
+func named(q opsemu.Quantity) cell {
+	return cell{Text: string(q), Remark: show.Meaning[q], Label: true}
+}
 
 func figures(r *opsemu.Result) section {
 	s := section{Heading: "Measured and modelled"}
-	t := table{cells("Figure", "Measured (95%)", "Exact", "Approximation")}
+	t := table{head("Figure", "Measured (95%)", "Exact", "Approximation")}
 	for _, q := range show.Shown(r) {
 		m := r.Metrics[q]
 		approx, gap, _ := strings.Cut(show.Approximated(q, m), " (")

@@ -65,9 +65,10 @@ func (l lattice) ranges() (lines []string) {
 func (l layout) plots() []section {
 	main, more := section{Heading: "Loss and delay", Text: sentences(l.omissions())}, section{Heading: "What else varies"}
 	l.plot(&main, gauge{quantity: opsemu.Loss}, l.panels.offsets)
-	if _, most := l.span(gauge{quantity: opsemu.LatQ}.of); most > 0 || len(main.Plates) == 0 {
+	if _, most := l.span(l.cells, gauge{quantity: opsemu.LatQ}.of); most > 0 || len(main.Plates) == 0 {
 		l.plot(&main, gauge{quantity: opsemu.LatQ}, l.panels.offsets)
 	}
+	last := l.panels.offsets[len(l.panels.offsets)-1]
 	for _, other := range []struct {
 		gauge
 		beside opsemu.Quantity // which it must not merely follow
@@ -76,8 +77,8 @@ func (l layout) plots() []section {
 		{gauge{opsemu.Goodput, false}, ""}, {gauge{opsemu.PCont, false}, ""},
 		{gauge{opsemu.SlotLoss, false}, opsemu.Loss}, {gauge{opsemu.GuardViolation, false}, ""},
 	} {
-		_, size := l.span(other.of)
-		least, most := l.span(func(r *opsemu.Result) opsemu.Metric {
+		_, size := l.span(l.plotted(last), other.of)
+		least, most := l.span(l.plotted(last), func(r *opsemu.Result) opsemu.Metric {
 			m := other.of(r)
 			if beside := r.Metrics[other.beside].Measured; beside != nil && m.Measured != nil {
 				return opsemu.Metric{Measured: new(*m.Measured - *beside)}
@@ -85,21 +86,20 @@ func (l layout) plots() []section {
 			return m
 		})
 		if most-least > 0.05*size {
-			l.plot(&more, other.gauge, l.panels.offsets[len(l.panels.offsets)-1:])
+			l.plot(&more, other.gauge, []int{last})
 		}
 	}
 	return []section{main, more}
 }
 
-// span returns the least and the greatest measurement over the grid, or 0 for both.
-func (l lattice) span(read func(*opsemu.Result) opsemu.Metric) (least, most float64) {
+// span returns the least and the greatest measurement in some cells, or 0 for both.
+func (l lattice) span(cells []int, read func(*opsemu.Result) opsemu.Metric) (least, most float64) {
 	least, most = math.Inf(1), math.Inf(-1)
-	for _, p := range l.points {
-		if p.Result == nil {
-			continue
-		}
-		if v := read(p.Result).Measured; v != nil {
-			least, most = min(least, *v), max(most, *v)
+	for _, at := range cells {
+		if r := l.result(at); r != nil {
+			if v := read(r).Measured; v != nil {
+				least, most = min(least, *v), max(most, *v)
+			}
 		}
 	}
 	if least > most {
@@ -115,18 +115,18 @@ const (
 
 func (l lattice) listing() section {
 	s := section{Heading: "The points"}
-	var head []cell
+	var labels []cell
 	for _, d := range l.dimensions {
-		head = append(head, cell{Text: d.key})
+		labels = append(labels, cell{Text: d.key, Label: true})
 	}
-	t := table{append(head, []cell{
+	t := table{append(labels, []cell{
 		{Text: "loss", Remark: "measured (95%)"}, {Text: "loss", Remark: "exact"},
 		{Text: "lat_q", Remark: "measured (95%)"}, {Text: "lat_q", Remark: "exact"},
 	}...)}
 	for _, at := range l.cells[:min(len(l.cells), mostRows)] {
 		var row []cell
 		for _, d := range l.dimensions {
-			row = append(row, cell{Text: d.values[d.index(at)], Class: "name"})
+			row = append(row, cell{Text: d.values[d.index(at)], Class: "name", Label: true})
 		}
 		for _, q := range []opsemu.Quantity{opsemu.Loss, opsemu.LatQ} {
 			m := gauge{quantity: q}.of(l.result(at))
