@@ -94,19 +94,23 @@ func holds(condition bool) Status {
 }
 
 // Worst joins the verdicts on a contract's figures, of which there must be one or more. It keeps the
-// worst, at equal status the one that stands highest against its limit, and gives the reasons for all
-// of that status.
+// worst, with the reasons for all of that status.
 func Worst(verdicts ...Verdict) Verdict {
+	worst, alike := rank(verdicts)
+	for _, v := range alike {
+		worst.Reason += "; " + v.Reason
+	}
+	return worst
+}
+
+// rank returns the worst verdict and the others of its status. Of those, the worst is the one that
+// stands highest against its limit.
+func rank(verdicts []Verdict) (worst Verdict, alike []Verdict) {
 	slices.SortStableFunc(verdicts, func(a, b Verdict) int {
 		return cmp.Or(cmp.Compare(b.Status, a.Status), cmp.Compare(b.strain(), a.strain()))
 	})
-	worst := verdicts[0]
-	for _, v := range verdicts[1:] {
-		if v.Status == worst.Status {
-			worst.Reason += "; " + v.Reason
-		}
-	}
-	return worst
+	worst = verdicts[0]
+	return worst, slices.DeleteFunc(verdicts[1:], func(v Verdict) bool { return v.Status != worst.Status })
 }
 
 func (v Verdict) strain() float64 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // A Pair is one mean, as modelled and as measured.
@@ -57,7 +58,14 @@ func ModelGap(pairs []Pair, tolerance float64) Verdict {
 	for _, p := range pairs {
 		verdicts = append(verdicts, Gap(p, tolerance))
 	}
-	v := Worst(verdicts...)
+	v, alike := rank(verdicts)
+	if len(alike) > 0 {
+		var others []string
+		for _, other := range alike {
+			others = append(others, other.Figure)
+		}
+		v.Reason += "; likewise " + strings.Join(others, ", ")
+	}
 	switch v.Status {
 	case Pass:
 		v.Reason = "the models are within " + percent(tolerance) + " of the measurement"

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 
 	"opsemu.example/opsemu/internal/contract"
 	opswitch "opsemu.example/opsemu/switch"
@@ -33,4 +34,21 @@ func TestDimensionsFailOnSpoiledFigures(t *testing.T) {
 			t.Errorf("got %s: %s; want a word on %q", v.Status, v.Reason, want)
 		}
 	}
+}
+
+// BenchmarkContracts gives the cost of bounds and contracts as a share of a run of a million packets.
+func BenchmarkContracts(b *testing.B) {
+	d := Design{Switch: opswitch.Config{Inputs: 16}, Traffic: traffic.Config{Load: 0.8}, Run: RunConfig{Packets: 1e6}}
+	_, p, _ := d.plan(b.Context())
+	start := time.Now()
+	r, err := Run(b.Context(), d)
+	if err != nil {
+		b.Fatal(err)
+	}
+	run := time.Since(start)
+	for b.Loop() {
+		r.bound(p)
+		r.judge(p, nil, nil)
+	}
+	b.ReportMetric(100*float64(b.Elapsed())/float64(b.N)/float64(run), "%-of-run")
 }
