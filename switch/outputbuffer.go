@@ -21,7 +21,8 @@ type outputBuffer struct {
 	sending  []int64      // bytes, at each output
 	touched  worklist     // outputs
 
-	inputs  []queue // block: what each input channel holds back
+	inputs  []queue  // block: what each input channel holds back
+	changed worklist // those inputs
 	blocked slab.Slab[int]
 	callers []slab.Queue // for each output, the input channels whose first packet waits for it
 }
@@ -38,7 +39,7 @@ func newOutputBuffer(b base, overflow Overflow) *outputBuffer {
 		ends: make([]units.Time, b.Outputs*b.Wavelengths), sending: make([]int64, b.Outputs), callers: make([]slab.Queue, b.Outputs),
 	}
 	if overflow == Block {
-		n.inputs = make([]queue, b.Inputs*b.Wavelengths)
+		n.inputs, n.changed = make([]queue, b.Inputs*b.Wavelengths), newWorklist(b.Inputs*b.Wavelengths)
 	}
 	for output, spans := range b.outages {
 		for _, s := range spans {
@@ -52,7 +53,7 @@ func (n *outputBuffer) Advance(arrivals []wire.Packet, end units.Time) error {
 	return play(n, &n.events, arrivals, end)
 }
 
-func (n *outputBuffer) fire(now units.Time, r release) {
+func (n *outputBuffer) fire(_ units.Time, r release) {
 	n.touched.add(int(r.output))
 	if r.size > 0 {
 		n.outputs[r.output].leave(r.size)
@@ -65,7 +66,7 @@ func (n *outputBuffer) fire(now units.Time, r release) {
 		}
 		first := n.store.Pop(held)
 		n.enter(&first)
-		n.unblock(n.blocked.Pop(callers), now)
+		n.unblock(n.blocked.Pop(callers))
 	}
 }
 
@@ -75,9 +76,9 @@ func (n *outputBuffer) arrive(p *wire.Packet) error {
 		input := n.channel(p.Input, p.Wavelength)
 		held := &n.inputs[input]
 		if n.store.Push(&held.waiting, *p); held.waiting.Len() == 1 {
-			n.unblock(input, p.At)
+			n.unblock(input)
 		}
-		held.backlog.Observe(p.At, held.waiting.Len())
+		n.changed.add(input)
 		return nil
 	case DropOldest:
 		n.evictFor(p)
@@ -115,7 +116,7 @@ func (n *outputBuffer) evictFor(p *wire.Packet) {
 }
 
 // unblock lets an input channel's packets in, until one has to wait its turn at a full output.
-func (n *outputBuffer) unblock(input int, now units.Time) {
+func (n *outputBuffer) unblock(input int) {
 	held := &n.inputs[input]
 	for held.waiting.Len() > 0 {
 		if p := n.store.Front(&held.waiting); n.callers[p.Output].Len() > 0 || !n.fits(p) {
@@ -125,7 +126,7 @@ func (n *outputBuffer) unblock(input int, now units.Time) {
 		first := n.store.Pop(&held.waiting)
 		n.enter(&first)
 	}
-	held.backlog.Observe(now, held.waiting.Len())
+	n.changed.add(input)
 }
 
 func (n *outputBuffer) settle(now units.Time) {
@@ -135,6 +136,9 @@ func (n *outputBuffer) settle(now units.Time) {
 			n.serve(q, now)
 		}
 		q.backlog.Observe(now, q.waiting.Len())
+	}
+	for _, input := range n.changed.take() {
+		n.inputs[input].backlog.Observe(now, n.inputs[input].waiting.Len())
 	}
 }
 
