@@ -1,0 +1,69 @@
+package opswitch
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"opsemu.example/opsemu/fdl"
+	"opsemu.example/opsemu/internal/wire"
+	"opsemu.example/opsemu/units"
+)
+
+func TestRecirculatorAgreesWithASlowOne(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawScene(t)
+		s.FDL = &fdl.Config{Placement: fdl.Recirculating, Loops: number[units.Count](t, 1, 4)}
+		for range number(t, 1, 3) {
+			s.FDL.Delays = append(s.FDL.Delays, units.Delay(wire.RoundUp(number[units.Time](t, 1, 24), max(s.Slot, 1))))
+		}
+		s.drawArrivals(t, 0)
+
+		type place struct{ outputOrLine, wavelength int }
+		channels, entrances := map[place]units.Time{}, map[place]units.Time{} // busy until
+		returns, trips, lines := map[units.Time][]wire.Packet{}, map[wire.Packet]units.Count{}, s.FDL.Set().Delays()[1:]
+		r := s.follow(t)
+		for arrivals := range r.instants {
+			back := returns[r.now]
+			for i, p := range back {
+				r.unsure = r.unsure || slices.ContainsFunc(back[:i], func(q wire.Packet) bool { return q.Wavelength == p.Wavelength })
+			}
+			for _, p := range append(back, arrivals...) {
+				w, line := int(p.Wavelength), 0
+				for line < len(lines) && entrances[place{line, w}] > r.now {
+					line++
+				}
+				switch channel := (place{int(p.Output), w}); {
+				case s.shut(p.Output, r.now):
+					r.settle(p, wire.Outage)
+				case channels[channel] <= r.now:
+					channels[channel] = r.now + s.length(p)
+					r.settle(p, wire.Delivered)
+				case trips[p] == s.FDL.Loops:
+					r.settle(p, wire.LoopLimit)
+				case line == len(lines):
+					r.settle(p, wire.NoLine)
+				default:
+					trips[p]++
+					entrances[place{line, w}] = r.now + s.length(p)
+					returns[r.now+lines[line]] = append(returns[r.now+lines[line]], p)
+				}
+			}
+		}
+	})
+}
+
+func TestRecirculatorByHand(t *testing.T) {
+	node := func(loops units.Count) scene {
+		lines := &fdl.Config{Delays: []units.Delay{4, 8}, Placement: fdl.Recirculating, Loops: loops}
+		return scene{Config: Config{Inputs: 4, Outputs: 2, Wavelengths: 1, FDL: lines}, Timing: wire.Timing{Slot: 4}}
+	}
+	// The newcomer of the second slot loses to the first line, and comes back with the second.
+	meeting := [][5]int{{0, 1}, {0, 1, 1}, {0, 1, 2}, {4, 1}}
+	tell(t, map[string]story{
+		"outputs share the lines":   {node(1), [][5]int{{0, 1}, {0, 1, 1}, {0, 1, 2, 1}, {0, 1, 3, 1}, {0, 1}}, []string{"0 4 0 8 no-line"}},
+		"no line is favoured":       {node(2), meeting, []string{"0 4 8 12", "0 4 12 8"}},
+		"the last trip is the last": {node(1), meeting, []string{"0 4 8 loop-limit", "0 4 loop-limit 8"}},
+	})
+}
