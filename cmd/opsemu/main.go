@@ -62,7 +62,10 @@ failed; 130 interrupted.`,
 		runCommand(c),
 		modelCommand(c),
 		inspectCommand(c),
+		sweepCommand(c),
 		compareCommand(c),
+		solveCommand(c),
+		verifyCommand(c),
 	)
 	root.SetArgs(args)
 	root.SetOut(stdout)

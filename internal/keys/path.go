@@ -1,0 +1,28 @@
+package keys
+
+import (
+	"reflect"
+	"strconv"
+	"strings"
+)
+
+// FieldAt returns the type and the tag of the key at path under root, where a number picks an item
+// of a list. It returns false if there is no such key.
+func FieldAt(root reflect.Type, path string) (t reflect.Type, tag reflect.StructTag, ok bool) {
+	t = root
+	for name := range strings.SplitSeq(path, ".") {
+		if _, err := strconv.Atoi(name); err == nil && t.Kind() == reflect.Slice {
+			t = t.Elem()
+			continue
+		}
+		if !isSection(t) {
+			return nil, "", false
+		}
+		field, known := fieldNamed(t, name)
+		if !known {
+			return nil, "", false
+		}
+		t, tag = indirect(field.Type), field.Tag
+	}
+	return t, tag, true
+}

@@ -1,0 +1,149 @@
+package solve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"opsemu.example/opsemu/internal/compare"
+	"opsemu.example/opsemu/internal/fault"
+)
+
+// findBest surveys the whole range, descends into its deepest dips, and runs the closest rivals of
+// the winner for longer.
+func (s *search) findBest(ctx context.Context) (finding, error) {
+	s.left = 12
+	if err := s.survey(ctx); err != nil {
+		return finding{}, err
+	}
+	if err := s.usable(); err != nil {
+		return finding{}, err
+	}
+	if s.method == Exact && !s.covers(bracket{}) {
+		return finding{}, errNoExact
+	}
+	if err := s.descend(ctx); err != nil {
+		return finding{}, err
+	}
+	for {
+		best := s.best(s.sorted())
+		rivals := s.rivals(best)
+		if len(rivals) == 0 || best.value == 0 || !s.lengthen(best, 16) {
+			return s.crown(best, rivals), nil
+		}
+		var again []float64
+		for _, r := range append(rivals[:min(len(rivals), 3)], best) {
+			delete(s.readings, r.at)
+			again = append(again, r.at)
+		}
+		s.left = 0
+		if err := s.scan(ctx, again); err != nil {
+			return finding{}, err
+		}
+	}
+}
+
+// order puts the better reading first, and of equals the lower value.
+func (s *search) order(a, b reading) int {
+	scoreA, scoreB := s.goal.score(a), s.goal.score(b)
+	if math.Abs(scoreA-scoreB) <= 1e-12*min(math.Abs(scoreA), math.Abs(scoreB)) {
+		scoreB = scoreA
+	}
+	return cmp.Or(cmp.Compare(scoreA, scoreB), cmp.Compare(a.at, b.at))
+}
+
+func (s *search) best(among []reading) reading { return slices.MinFunc(among, s.order) }
+
+// A dip is a reading that is better than its neighbours.
+type dip struct {
+	bottom reading
+	sides  [2]float64
+}
+
+// descend finds the bottom of each of the deepest dips.
+func (s *search) descend(ctx context.Context) error {
+	var dips []dip
+	all := s.sorted()
+	for i, r := range all {
+		if around := all[max(i-1, 0):min(i+2, len(all))]; s.best(around).at == r.at {
+			dips = append(dips, dip{r, [2]float64{around[0].at, around[len(around)-1].at}})
+		}
+	}
+	slices.SortFunc(dips, func(a, b dip) int { return s.order(a.bottom, b.bottom) })
+	most := 3
+	if s.method == Exact {
+		most = 8
+	}
+	for _, d := range dips[:min(len(dips), most)] {
+		if err := s.deepen(ctx, d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deepen halves the two sides of a dip in turn. It asks for no slope, since a bottom is often a kink.
+func (s *search) deepen(ctx context.Context, d dip) error {
+	for side, idle := 0, 0; idle < len(d.sides); side = 1 - side {
+		x, ok, err := s.split(d.bottom.at, d.sides[side], func(x float64) error {
+			_, err := s.read(ctx, x)
+			return err
+		})
+		switch {
+		case err != nil:
+			return err
+		case !ok:
+			idle++
+		case s.order(s.readings[x], d.bottom) < 0:
+			d.sides[1-side], d.bottom, idle = d.bottom.at, s.readings[x], 0
+		default:
+			d.sides[side], idle = x, 0
+		}
+	}
+	return nil
+}
+
+// neighbourhood is the share of a best value within which others are expected to be as good.
+const neighbourhood = 0.05
+
+// rivals returns the readings, best first, that noise may hide as better than the best.
+func (s *search) rivals(best reading) []reading {
+	rivals := slices.DeleteFunc(s.sorted(), func(r reading) bool {
+		if r.at == best.at || !s.whole && math.Abs(r.at-best.at) <= neighbourhood*best.at || r.low == r.high && best.low == best.high {
+			return true
+		}
+		if f := s.goal.figure; f.quantile == "" {
+			d, ok := compare.Between(best.result, r.result, f.quantity)
+			return !ok || d.Verdict != compare.WithinNoise
+		}
+		return r.low > best.high || r.high < best.low
+	})
+	slices.SortFunc(rivals, s.order)
+	return rivals
+}
+
+func (s *search) crown(best reading, rivals []reading) finding {
+	if len(rivals) > 0 {
+		s.note("Runs cannot tell it from some other values, where %s is %s. %s", s.Path, s.span(rivals), s.remedy(best))
+	}
+	if s.low < s.high && (best.at == s.low || best.at == s.high) {
+		s.note("The best value is at the very end of the range. Widen --range to look further.")
+	}
+	return finding{reading: best, met: true, decided: len(rivals) == 0}
+}
+
+// usable returns an error unless some reading has a figure.
+func (s *search) usable() error {
+	switch {
+	case slices.ContainsFunc(s.sorted(), func(r reading) bool { return !math.IsInf(r.value, 0) }):
+		return nil
+	case s.method == Exact:
+		return errNoExact
+	case len(s.readings) == 0:
+		return errors.New(s.refusals[s.low].Error()) // work was done, so it is no longer bad input
+	}
+	return fault.Failed("no %s from %s to %s gives a %v: no packet is delivered, or a queue has no steady state; run one of them to see which",
+		s.Path, s.Text(s.low), s.Text(s.high), s.goal.figure)
+}
