@@ -21,15 +21,22 @@ run: {packets: 40k}
 
 func TestIntervalsCoverTheExactLossUnderBursts(t *testing.T) {
 	for _, c := range []struct {
-		name    string
-		changes []string
-		most    float64 // coverage; intervals on a few episodes err on the wide side
+		name        string
+		changes     []string
+		least, most float64 // coverage
 	}{
-		{"replications", nil, 0.95},
-		{"time batches", []string{"run.replications=1"}, 0.95},
-		{"few episodes", []string{"traffic.load=0.03", "run.packets=4k"}, 1},
+		{"replications", nil, 0.95, 0.95},
+		{"time batches", []string{"run.replications=1"}, 0.95, 0.95},
+		{"few episodes", []string{"traffic.load=0.03", "run.packets=4k"}, 0.95, 1},
+		{"Pareto bursts", []string{"switch.fdl=null", "traffic.burst_shape=1.2", "run.packets=10k"}, 0.8, 0.9},
 	} {
 		d, runs := designtest.Load(t, burstyLines, c.changes...), float64(*coverageRuns)
+		// Without lines, loss depends on no burst's length, so geometric bursts give its exact value.
+		geometric, err := opsemu.Predict(t.Context(), designtest.Load(t, burstyLines, append(c.changes, "traffic.burst_shape=null")...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		exact := *geometric.Metrics[opsemu.Loss].Exact
 		var covered, binomial, episodes float64
 		for d.Seed = range uint64(runs) {
 			r, err := opsemu.Run(t.Context(), d)
@@ -37,16 +44,16 @@ func TestIntervalsCoverTheExactLossUnderBursts(t *testing.T) {
 				t.Fatal(err)
 			}
 			loss := r.Metrics[opsemu.Loss]
-			if loss.CI95[0] <= *loss.Exact && *loss.Exact <= loss.CI95[1] {
+			if loss.CI95[0] <= exact && exact <= loss.CI95[1] {
 				covered++
 			}
-			if p := *loss.Measured; math.Abs(p-*loss.Exact) <= 1.96*math.Sqrt(p*(1-p)/float64(r.Packets.Offered)) {
+			if p := *loss.Measured; math.Abs(p-exact) <= 1.96*math.Sqrt(p*(1-p)/float64(r.Packets.Offered)) {
 				binomial++
 			}
 			episodes += float64(*r.LossEpisodes)
 		}
 		t.Logf("%s: %.1f%% covered, by a binomial interval %.1f%%; %.1f episodes a run", c.name, 100*covered/runs, 100*binomial/runs, episodes/runs)
-		if margin := 4.5 * math.Sqrt(0.95*0.05/runs); covered/runs < 0.95-margin || covered/runs > c.most+margin || binomial/runs > 0.8 {
+		if margin := 4.5 * math.Sqrt(c.least*(1-c.least)/runs); covered/runs < c.least-margin || covered/runs > c.most+margin || binomial/runs > 0.8 {
 			t.Errorf("%s: %v of %v intervals cover the exact loss, and %v binomial ones", c.name, covered, runs, binomial)
 		}
 	}

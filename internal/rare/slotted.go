@@ -25,20 +25,29 @@ type arrival struct {
 // independent, so the order in which they are drawn is as good as a shuffle.
 type slottedPath struct {
 	system    *System
+	mostSlots int64 // in the longest gap
 	source    source
 	output    output
-	now       units.Time
-	mostSlots int64 // in the longest gap
-	// A slot's level starts low, and climbs as its packets are drawn. That dip is no reason to drop
-	// copies, so the level that the slot before ended on holds throughout.
-	level, before float64
+	slot
+}
+
+// A slot is the moment that a slottedPath has come to.
+type slot struct {
+	now             units.Time
+	filled, outlook float64 // the output's and the source's parts of the level
+	// The level starts low, and climbs as the packets are drawn. That dip is no reason to drop
+	// copies, so the level that the slot before ended on holds, unless that slot left nothing behind.
+	held float64
 }
 
 func (p *slottedPath) step(stream *random.Stream) step {
 	a := p.source.next(stream)
 	if a.slots > 0 {
 		p.now = min(p.now+units.Time(min(a.slots, p.mostSlots))*p.system.Slot, stopped)
-		p.before = p.level
+		p.held = p.outlook
+		if p.filled > float64(p.system.Wavelengths)+1e-6 || p.system.Arrivals == OnOff {
+			p.held += p.filled
+		}
 	}
 	s := step{offered: a.packets, work: max(a.packets+a.work, 1)}
 	for range a.packets {
@@ -46,8 +55,12 @@ func (p *slottedPath) step(stream *random.Stream) step {
 			s.lost++
 		}
 	}
-	p.level = p.output.level(p.now, 0) + p.source.outlook()
-	s.level = max(p.level, p.before)
+	p.filled, p.outlook = p.filled+float64(s.offered-s.lost), p.source.outlook()
+	// Reading the level takes a pass over the wavelengths. Within the dip, a count will do.
+	if a.slots > 0 || p.filled+p.outlook > p.held || p.system.Wavelengths == 1 || s.lost > 0 {
+		p.filled = p.output.level(p.now, 0)
+	}
+	s.level = max(p.filled+p.outlook, p.held)
 	return s
 }
 
@@ -55,7 +68,7 @@ func (p *slottedPath) time() units.Time { return p.now }
 
 func (p *slottedPath) copyFrom(other path, _ *random.Stream) {
 	o := other.(*slottedPath)
-	p.now, p.level, p.before = o.now, o.level, o.before
+	p.slot = o.slot
 	p.source.copyFrom(o.source)
 	p.output.copyFrom(o.output)
 }

@@ -121,7 +121,7 @@ func (l layout) figure(g gauge, panel int) figure.Figure {
 	} else {
 		x.Label = l.x.heading()
 		for _, offset := range l.x.offsets {
-			x.Categories = append(x.Categories, cmp.Or(l.x.names(offset), l.points[0].Design))
+			x.Categories = append(x.Categories, cmp.Or(l.x.names(offset), l.points[l.cells[0]].Design))
 		}
 	}
 	var curves []figure.Series
