@@ -13,6 +13,7 @@ framing:
 
 traffic:
   model: bernoulli
+  load: 0.8                 # for run and model; the sweep varies it
 
 run:
   packets: 2M               # for each point
