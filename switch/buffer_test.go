@@ -43,22 +43,32 @@ func (b *slowBuffer) arrive(p wire.Packet) {
 	}
 }
 
-// unblock lets in the first caller of each output while it fits. The packet behind calls last.
+// unblock lets in the first caller of each output while it fits. The packet behind it calls last,
+// and is tried next.
 func (b *slowBuffer) unblock() {
 	for i := 0; i < len(b.callers); i++ {
-		input := b.callers[i]
-		p := b.inputs[input][0]
-		held := slices.Concat(b.waiting[p.Output], b.sending[p.Output])
-		behind := slices.ContainsFunc(b.callers[:i], func(other int) bool { return b.inputs[other][0].Output == p.Output })
-		if behind || len(held) > 0 && !b.fits(p, held) {
-			continue
+		for input := b.callers[i]; b.admit(input); {
+			i = -1
 		}
-		b.waiting[p.Output], b.inputs[input] = append(b.waiting[p.Output], p), b.inputs[input][1:]
-		if b.callers = slices.Delete(b.callers, i, i+1); len(b.inputs[input]) > 0 {
-			b.callers = append(b.callers, input)
-		}
-		i = -1
 	}
+}
+
+func (b *slowBuffer) admit(input int) bool {
+	i := slices.Index(b.callers, input)
+	if i < 0 {
+		return false
+	}
+	p := b.inputs[input][0]
+	held := slices.Concat(b.waiting[p.Output], b.sending[p.Output])
+	behind := slices.ContainsFunc(b.callers[:i], func(other int) bool { return b.inputs[other][0].Output == p.Output })
+	if behind || len(held) > 0 && !b.fits(p, held) {
+		return false
+	}
+	b.waiting[p.Output], b.inputs[input] = append(b.waiting[p.Output], p), b.inputs[input][1:]
+	if b.callers = slices.Delete(b.callers, i, i+1); len(b.inputs[input]) > 0 {
+		b.callers = append(b.callers, input)
+	}
+	return true
 }
 
 func TestOutputBufferAgreesWithASlowOne(t *testing.T) {
