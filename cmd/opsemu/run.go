@@ -10,7 +10,6 @@ import (
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/audit"
 	"opsemu.example/opsemu/internal/departures"
-	"opsemu.example/opsemu/manifest"
 )
 
 func runCommand(c *console) *cobra.Command {
@@ -26,7 +25,7 @@ cards say what would mend it.`,
   opsemu run fdl.yaml --set contracts.loss_max=1% --out review --sign private.pem`,
 		Args: exactly("design file"), ValidArgsFunction: designFiles,
 	}
-	job := audit.Job{Find: func(context.Context, opsemu.Design, *opsemu.Result, *opsemu.Design) ([]manifest.Card, error) { return nil, nil }}
+	job := audit.Job{Progress: c.progress}
 	changes := setFlag(cmd)
 	pathFlag(cmd, &job.Out, "out", "write result.json, manifest.json and report.html into `DIR`")
 	pathFlag(cmd, &job.Sign, "sign", "sign the manifest with the Ed25519 key in `PRIVATE.pem`")

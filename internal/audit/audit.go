@@ -12,10 +12,12 @@ import (
 	"strings"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/cards"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/save"
 	"opsemu.example/opsemu/internal/show"
 	"opsemu.example/opsemu/manifest"
+	"opsemu.example/opsemu/units"
 )
 
 // A Job is one use of the run command.
@@ -29,8 +31,8 @@ type Job struct {
 
 	// Emulate runs a design. It may return both a result and an error.
 	Emulate func(context.Context, opsemu.Design) (*opsemu.Result, error)
-	// Find returns the cards that mend a design. Earlier, if it is set, is a design that passed.
-	Find func(ctx context.Context, design opsemu.Design, failed *opsemu.Result, earlier *opsemu.Design) ([]manifest.Card, error)
+	// Progress, if it is set, starts to show one run of the search for cards.
+	Progress func(label string) (update func(done units.Ratio), wipe func())
 	// Print shows the last run. It is called before any file is written.
 	Print func(Outcome) error
 }
@@ -127,8 +129,8 @@ func (j Job) run(ctx context.Context, design opsemu.Design, earlier *opsemu.Desi
 	if first.Result, err = j.Emulate(ctx, design); first.Result == nil {
 		return nil, err
 	}
-	if err == nil && first.Unmet() != nil {
-		first.Strategy, err = j.Find(ctx, design, first.Result, earlier)
+	if err == nil {
+		first.Strategy, err = cards.Find(ctx, cards.Case{Design: design, Failed: first.Result, Earlier: earlier, Progress: j.Progress})
 	}
 	if err != nil || !j.Enforce || len(first.Strategy) == 0 {
 		return []Outcome{first}, err
@@ -166,6 +168,8 @@ func (j Job) verdict(o Outcome) error {
 	switch {
 	case o.Unmet() == nil:
 		return nil
+	case len(o.Strategy) == 0 && !slices.ContainsFunc(o.Unmet(), func(c opsemu.Contract) bool { return c.Status == opsemu.Fail }):
+		return fault.Failed("%s does not meet %s, and no card mends it; a longer run may decide it", j.File, listUnmet(o))
 	case len(o.Strategy) == 0:
 		return fault.Failed("%s does not meet %s, and no card mends it", j.File, listUnmet(o))
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,9 +20,7 @@ import (
 // A bench is a job whose design loses too much, with what its functions were given.
 type bench struct {
 	audit.Job
-	cards   []manifest.Card
 	runs    int
-	earlier *opsemu.Design
 	printed []audit.Outcome
 }
 
@@ -31,16 +30,12 @@ func newBench(t *testing.T) *bench {
 	if err := os.WriteFile("design.yaml", []byte(design), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	b := &bench{cards: []manifest.Card{{Action: manifest.RateLimit, Set: []string{"traffic.load=0.1"}}, {Action: manifest.Bypass}}}
+	b := &bench{}
 	b.Job = audit.Job{
 		File: "design.yaml", Out: "out",
 		Emulate: func(ctx context.Context, d opsemu.Design) (*opsemu.Result, error) {
 			b.runs++
 			return opsemu.Run(ctx, d)
-		},
-		Find: func(ctx context.Context, _ opsemu.Design, _ *opsemu.Result, earlier *opsemu.Design) ([]manifest.Card, error) {
-			b.earlier = earlier
-			return b.cards, ctx.Err()
 		},
 		Print: func(o audit.Outcome) error {
 			b.printed = append(b.printed, o)
@@ -87,23 +82,24 @@ func TestEnforceKeepsBothRunsChained(t *testing.T) {
 	if failed := verify(t, "out/"+kept); failed.Digest != *mended.Previous || *failed.Previous != verify(t, b.Amends).Digest {
 		t.Errorf("the chain is broken: %+v, %+v", failed, mended)
 	}
-	files := contents("out")
-	if len(files) != 6 || !strings.Contains(files[kept], "traffic.load=0.1") || !strings.Contains(files["report.html"], "traffic.load=0.1") {
+	files, card := contents("out"), b.printed[0].Strategy[0]
+	if len(files) != 6 || !strings.Contains(files[kept], card.Set[0]) || !strings.Contains(files["report.html"], card.Set[0]) {
 		t.Errorf("the folder has %d files, or they lack the card", len(files))
 	}
 	var stored opsemu.Result
-	if err := json.Unmarshal([]byte(files["result.json"]), &stored); err != nil || stored.Design.Traffic.Load != 0.1 || !strings.Contains(stored.Warnings[0], "rate-limit") {
+	if err := json.Unmarshal([]byte(files["result.json"]), &stored); err != nil || "traffic.load="+stored.Design.Traffic.Load.String() != card.Set[0] || !strings.Contains(stored.Warnings[0], "rate-limit") {
 		t.Errorf("result.json has a load of %v, and warns %q: %v", stored.Design.Traffic.Load, stored.Warnings, err)
 	}
-	if b.earlier != nil || len(b.printed) != 2 || b.printed[1].Unmet() != nil {
-		t.Errorf("a failed design was offered for rollback, or the mended one was not printed")
+	if len(b.printed) != 2 || b.printed[1].Unmet() != nil {
+		t.Errorf("the mended design was not printed")
 	}
 }
 
 func TestEnforceFailsUnlessACardMends(t *testing.T) {
-	for runs, cards := range [][]manifest.Card{nil, {{Set: []string{"traffic.load=0.6"}}}} {
+	// No card shortens a window, though one still mends the loss beside it.
+	for runs, limit := range []string{"100%", "20%"} {
 		b := newBench(t)
-		b.Enforce, b.cards = true, cards
+		b.Enforce, b.Changes = true, []string{"contracts.window_max=1ns", "contracts.loss_max=" + limit}
 		if b.do(t, fault.ErrFailed); b.runs != runs+1 || len(contents("out")) != 3*b.runs {
 			t.Errorf("%d runs left %d files", b.runs, len(contents("out")))
 		}
@@ -115,9 +111,17 @@ func TestAPassingManifestIsOfferedForRollback(t *testing.T) {
 	b.Changes, b.Enforce = []string{"traffic.load=0.05"}, true
 	b.do(t, nil)
 	b.Changes, b.Enforce, b.Out, b.Amends = nil, false, "next", "out/manifest.json"
-	if b.do(t, fault.ErrFailed); b.earlier == nil || b.earlier.Traffic.Load != 0.05 || b.runs != 2 {
-		t.Errorf("after %d runs, the earlier design is %+v", b.runs, b.earlier)
+	if b.do(t, fault.ErrFailed); !offersRollback(b.printed[1]) || b.runs != 2 {
+		t.Errorf("after %d runs, the cards are %+v", b.runs, b.printed[1].Strategy)
 	}
+	b.Out, b.Amends = "last", "next/manifest.json"
+	if b.do(t, fault.ErrFailed); offersRollback(b.printed[2]) {
+		t.Error("a failed design was offered for rollback")
+	}
+}
+
+func offersRollback(o audit.Outcome) bool {
+	return slices.ContainsFunc(o.Strategy, func(c manifest.Card) bool { return c.Action == manifest.Rollback })
 }
 
 func TestAFailedWriteLosesNothing(t *testing.T) {

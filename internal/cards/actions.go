@@ -1,0 +1,157 @@
+package cards
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/fdl"
+	opswitch "opsemu.example/opsemu/switch"
+	"opsemu.example/opsemu/traffic"
+	"opsemu.example/opsemu/units"
+)
+
+// A remedy is one way to take an action. It makes some changes, and may also move a key as little
+// as it must.
+type remedy struct {
+	changes  []string
+	key      string
+	from, to float64                    // a value that fails, and the farthest to try
+	helps    func(opsemu.Contract) bool // whether moving the key can mend that
+}
+
+func anything(opsemu.Contract) bool     { return true }
+func congestion(c opsemu.Contract) bool { return c.Name != opsemu.GuardContract }
+func contention(c opsemu.Contract) bool { return c.Name == opsemu.ContentionContract }
+func loss(c opsemu.Contract) bool       { return c.Figure == string(opsemu.Loss) }
+
+// after returns remedies that first make some other changes.
+func after(changes []string, remedies []remedy) (joined []remedy) {
+	for _, r := range remedies {
+		r.changes = slices.Concat(changes, r.changes)
+		joined = append(joined, r)
+	}
+	return joined
+}
+
+// How far a search goes.
+const (
+	deepestCut = 1e-4 // of a load or a rate
+	mostLines  = 4096
+	mostPlaces = 1 << 20
+	mostBytes  = 1e10
+)
+
+// rateLimit lowers the load or, where that is no cure, shapes the bursts.
+func rateLimit(r *opsemu.Result) (remedies []remedy) {
+	s, t := r.Design.Switch, r.Design.Traffic
+	load := float64(t.Load)
+	if rho := r.Metrics[opsemu.Rho].Measured; load == 0 && rho != nil { // a file or a matrix has its own
+		load = *rho * float64(s.Outputs) / float64(s.Inputs)
+	}
+	if load > 0 {
+		remedies = append(remedies, remedy{key: "traffic.load", from: load, to: load * deepestCut, helps: congestion})
+	}
+	shaper := remedy{key: "traffic.shaper.rate", from: float64(s.Rate), helps: contention}
+	switch {
+	case t.Shaper == nil:
+		shaper.changes = []string{fmt.Sprint("traffic.shaper.bucket=", cmp.Or(t.Size, t.MTU, 1500))}
+	case t.Shaper.Action == traffic.Shape:
+		shaper.from = float64(t.Shaper.Rate)
+	default: // a stricter policer would drop more
+		return remedies
+	}
+	shaper.to = shaper.from * deepestCut
+	return append(remedies, shaper)
+}
+
+// scaleOut adds to what the switch has, or else gives it lines or converters.
+func scaleOut(d opsemu.Design) (remedies []remedy) {
+	s := d.Switch
+	add := func(key string, from, to float64, helps func(opsemu.Contract) bool, changes ...string) {
+		if from < to {
+			remedies = append(remedies, remedy{changes, key, from, to, helps})
+		}
+	}
+	if b := s.Buffer; b != nil {
+		helps := loss // longer queues only add delay, unless full ones hold up the inputs
+		if b.Overflow == opswitch.Block {
+			helps = congestion
+		}
+		if b.Packets > 0 {
+			add("switch.buffer.packets", float64(b.Packets), mostPlaces, helps)
+		}
+		if b.Bytes > 0 {
+			add("switch.buffer.bytes", float64(b.Bytes), mostBytes, helps)
+			add("switch.buffer.packets", float64(b.Packets), mostPlaces, helps, "switch.buffer.bytes=null")
+		}
+		return remedies
+	}
+	channels := float64(s.Inputs * s.Wavelengths)
+	if pool := s.Conversion.Converters; pool != nil {
+		add("switch.conversion.converters", float64(*pool), channels, contention)
+	}
+	var lines units.Count
+	if s.FDL != nil && s.FDL.Lines != nil {
+		lines = *s.FDL.Lines
+	}
+	add("switch.fdl.lines", float64(lines), mostLines, loss)
+	if s.Wavelengths > 1 && s.Conversion.Mode == opswitch.NoConversion {
+		add("switch.conversion.converters", 0, channels, contention, "switch.conversion.mode=full")
+	}
+	return remedies
+}
+
+// enlargeGuard needs no search, since the guard budget gives the least guard that passes. The slot
+// grows with its guards, and delay lines with the slot.
+func (c Case) enlargeGuard() []remedy {
+	f, needed := c.Failed.Design.Framing, c.Failed.Bounds.TGuardNeeded
+	if needed == nil || needed.Time() <= f.Guard {
+		return nil
+	}
+	changes := []string{fmt.Sprint("framing.guard=", needed.Time())}
+	if f.Slot == 0 {
+		return []remedy{{changes: changes}}
+	}
+	slot := f.Slot + units.Time(max(f.Gaps, 1))*(needed.Time()-f.Guard)
+	changes = append(changes, fmt.Sprint("framing.slot=", slot))
+	stretch := func(delay units.Delay) string { return ((units.Time(delay) + f.Slot/2) / f.Slot * slot).String() }
+	switch lines := c.Design.Switch.FDL; {
+	case lines == nil:
+	case lines.Step > 0:
+		changes = append(changes, "switch.fdl.step="+stretch(lines.Step))
+	case len(lines.Delays) > 0:
+		var delays []string
+		for _, delay := range lines.Delays {
+			delays = append(delays, stretch(delay))
+		}
+		changes = append(changes, "switch.fdl.delays=["+strings.Join(delays, ",")+"]")
+	}
+	return []remedy{{changes: changes}}
+}
+
+// reschedule keeps the hardware, and uses it in another way.
+func reschedule(d opsemu.Design) (remedies []remedy) {
+	add := func(changes ...string) { remedies = append(remedies, remedy{changes: changes}) }
+	const demand, twoHop = "switch.circuit.schedule=demand", "switch.circuit.routing=two-hop"
+	switch lines, c := d.Switch.FDL, d.Switch.Circuit; {
+	case lines != nil && lines.Scheduler != fdl.VoidFilling:
+		add("switch.fdl.scheduler=void-filling")
+	case c == nil:
+	case c.Schedule == opswitch.Demand:
+		add("switch.circuit.schedule=rotor", twoHop)
+	case c.Routing == opswitch.TwoHop:
+		add(demand, "switch.circuit.routing=direct")
+	default:
+		add(demand)
+		add(twoHop)
+	}
+	return remedies
+}
+
+// bypass keeps as many hops as it can.
+func bypass(d opsemu.Design) []remedy {
+	return []remedy{{key: "link.hops", from: float64(max(d.Link.Hops, 1)), to: 1, helps: anything}}
+}
