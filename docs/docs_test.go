@@ -1,7 +1,8 @@
 // Package docs tests the manual: its commands run, and its links lead somewhere.
 //
 // Each page has an empty folder. A block opened with ```sh is run there by bash -e, and one opened
-// with ```yaml title="x.yaml", in any language, is saved there under that name.
+// with ```yaml title="x.yaml", in any language, is saved there under that name. A ```text block
+// straight after commands is their output.
 package docs
 
 import (
@@ -10,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -102,8 +104,8 @@ func TestCommands(t *testing.T) {
 	for _, path := range glob(t, "*.md") {
 		t.Run(path, func(t *testing.T) {
 			t.Parallel()
-			folder := t.TempDir()
-			for _, b := range readPage(t, path).blocks {
+			folder, blocks := t.TempDir(), readPage(t, path).blocks
+			for i, b := range blocks {
 				if b.title != "" {
 					if err := os.WriteFile(filepath.Join(folder, b.title), []byte(b.text), 0o666); err != nil {
 						t.Fatal(err)
@@ -118,9 +120,29 @@ func TestCommands(t *testing.T) {
 				if err != nil {
 					t.Fatalf("%s:%d: %v\n%s\n%s", path, b.line, err, b.text, output)
 				}
-				t.Logf("%s:%d:\n%s\n%s", path, b.line, b.text, output)
+				if i+1 < len(blocks) && blocks[i+1].language == "text" && blocks[i+1].line == b.line+strings.Count(b.text, "\n")+3 {
+					checkOutput(t, path, blocks[i+1], strings.ReplaceAll(string(output), folder, "/home/you"))
+				}
 			}
 		})
+	}
+}
+
+func checkOutput(t *testing.T, path string, shown block, output string) {
+	t.Helper()
+	switch {
+	case shown.text == output || runtime.GOARCH != "amd64": // other processors round differently
+	case *update:
+		text, err := os.ReadFile(path)
+		if err == nil {
+			const opening = "```text\n"
+			err = os.WriteFile(path, []byte(strings.Replace(string(text), opening+shown.text+"```", opening+output+"```", 1)), 0o666)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	default:
+		t.Errorf("%s:%d is out of date; run: go test ./docs -run TestCommands/%[1]s -update\nThe output is now:\n%[3]s", path, shown.line, output)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"opsemu.example/opsemu/internal/schema"
 )
 
-var update = flag.Bool("update", false, "rewrite the tables of keys in design.md")
+var update = flag.Bool("update", false, "rewrite the outputs that the pages show, and the tables of keys")
 
 const (
 	marker    = "<!-- The rest is made from the design's structs by: go test ./docs -run TestKeys -update -->\n"
