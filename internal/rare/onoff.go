@@ -65,17 +65,15 @@ func (o *onOff) copyFrom(other source) { *o = *other.(*onOff) }
 // eigenvalue, over all channels, makes up for a slot of service.
 func outlooks(s *System, start float64) (here, idle float64) {
 	end := 1 / s.Burst
-	low, high := 0.0, 20.0
-	for range 60 {
-		theta := (low + high) / 2
+	findTilt(func(theta float64) bool {
 		gain, eigenvalue := math.Exp(theta), math.Exp(theta*float64(s.Wavelengths)/float64(s.Sources))
 		hHere, hElsewhere := end/(eigenvalue-(1-end)*gain), end/(eigenvalue-(1-end)) // idle has 1
 		if hHere < 0 || 1-start+start*(s.Share*gain*hHere+(1-s.Share)*hElsewhere) >= eigenvalue {
-			high = theta
-		} else if low = theta; theta > 1e-12 {
-			here, idle = math.Log(hHere/hElsewhere)/theta, -math.Log(hElsewhere)/theta
+			return true
 		}
-	}
+		here, idle = math.Log(hHere/hElsewhere)/theta, -math.Log(hElsewhere)/theta
+		return false
+	})
 	if s.Share == 1 { // no channel sends elsewhere, so idle is the one to compare with
 		return max(here-idle, 0), 0
 	}

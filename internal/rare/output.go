@@ -23,7 +23,7 @@ type output interface {
 func (s *System) newOutput() output {
 	g := gauge{System: s, hold: units.Time(s.meanHold()), perTime: 1 / s.meanHold(), farthest: wire.Never}
 	if s.Slot == 0 && s.Wavelengths > 1 {
-		g.busy = Busy
+		g.busy = 1
 	}
 	if s.buffered() {
 		return &buffer{gauge: g, queue: fifo.NewOutput(s.Wavelengths, s.Buffer), weighed: s.bytesMatter() && !s.Sizes.Fixed(), room: s.places()}
@@ -32,8 +32,6 @@ func (s *System) newOutput() output {
 	g.farthest = delays[len(delays)-1] + g.hold
 	return &lines{gauge: g, scheduler: s.Lines.Schedulers(s.Wavelengths)()}
 }
-
-var Busy = 1.0
 
 // A gauge turns the bookings of an output's wavelengths into a level.
 type gauge struct {

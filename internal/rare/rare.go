@@ -120,7 +120,12 @@ func (s *study) pilot(ctx context.Context, relaxation float64) (quota float64, f
 // refine adds rounds until the interval is tight. If the pilot found no loss, one gives a bound.
 func (s *study) refine(ctx context.Context, quota float64, found bool) (Estimate, error) {
 	pilot := s.work
-	for quota *= 2; ; {
+	if found {
+		quota *= 2
+	} else {
+		quota = min(quota, patience/4)
+	}
+	for {
 		quota = min(quota, float64(s.MaxWork-s.work))
 		if err := s.round(ctx, quota, float64(s.work)+quota); err != nil {
 			return Estimate{}, err

@@ -1,6 +1,8 @@
 package rare
 
 import (
+	"math"
+
 	"opsemu.example/opsemu/internal/random"
 	"opsemu.example/opsemu/units"
 )
@@ -16,9 +18,22 @@ type source interface {
 }
 
 type arrival struct {
-	slots   int64
-	packets int
-	work    int // spent on packets for other outputs
+	slots    int64
+	packets  int
+	work     int  // spent on packets for other outputs
+	foreseen bool // the outlook counts the packets that the new slot has yet to bring
+}
+
+// findTilt tries values of θ that close in on the least one that is enough. A tilt only sets levels.
+func findTilt(enough func(theta float64) bool) {
+	low, high := 1e-6, 20.0
+	for range 30 {
+		if theta := math.Sqrt(low * high); enough(theta) {
+			high = theta
+		} else {
+			low = theta
+		}
+	}
 }
 
 // A slottedPath is a slotted output. Its packets are alike but for their sizes, which are
@@ -44,9 +59,12 @@ func (p *slottedPath) step(stream *random.Stream) step {
 	a := p.source.next(stream)
 	if a.slots > 0 {
 		p.now = min(p.now+units.Time(min(a.slots, p.mostSlots))*p.system.Slot, stopped)
-		p.held = p.outlook
-		if p.filled > float64(p.system.Wavelengths)+1e-6 || p.system.Arrivals == OnOff {
-			p.held += p.filled
+		switch {
+		case a.foreseen: // there is no dip
+		case p.filled > float64(p.system.Wavelengths)+1e-6 || p.system.Arrivals == OnOff:
+			p.held = p.filled + p.outlook
+		default:
+			p.held = p.outlook
 		}
 	}
 	s := step{offered: a.packets, work: max(a.packets+a.work, 1)}
@@ -72,20 +90,3 @@ func (p *slottedPath) copyFrom(other path, _ *random.Stream) {
 	p.source.copyFrom(o.source)
 	p.output.copyFrom(o.output)
 }
-
-// bernoulli is a trial for each channel in each slot.
-type bernoulli struct {
-	sources int64
-	sends   odds
-	tried   int64 // channels, in this slot
-}
-
-func (b *bernoulli) next(stream *random.Stream) arrival {
-	trial := b.tried + b.sends.failures(stream)
-	b.tried = trial%b.sources + 1
-	return arrival{slots: trial / b.sources, packets: 1}
-}
-
-func (b *bernoulli) outlook() float64 { return 0 }
-
-func (b *bernoulli) copyFrom(other source) { b.tried = other.(*bernoulli).tried }

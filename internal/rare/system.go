@@ -77,7 +77,7 @@ func (s *System) newSource(stream *random.Stream) source {
 	case s.Arrivals == Poisson && load < 1:
 		return newFramers(s, load)
 	default: // overloaded framers fill every slot
-		return &bernoulli{sources: int64(s.Sources), sends: newOdds(min(load, 1) * s.Share)}
+		return newBernoulli(s, min(load, 1)*s.Share)
 	}
 }
 
