@@ -1,6 +1,8 @@
 package compare
 
 import (
+	"bytes"
+	"encoding/json"
 	"math"
 
 	"opsemu.example/opsemu"
@@ -28,7 +30,7 @@ func Between(a, b *opsemu.Result, q opsemu.Quantity) (Difference, bool) {
 		d.Value, below, above = e.Value, e.HalfWidth(), e.HalfWidth()
 	}
 	// A few events say nothing of their own spread, so each figure's own interval must stand in.
-	if !paired || sparse(a, q) || sparse(b, q) {
+	if !paired || (sparse(a, q) || sparse(b, q)) && !twins(a.Design, b.Design) {
 		below = max(below, math.Hypot(*second.Measured-second.CI95[0], first.CI95[1]-*first.Measured))
 		above = max(above, math.Hypot(second.CI95[1]-*second.Measured, *first.Measured-first.CI95[0]))
 	}
@@ -41,6 +43,14 @@ func Between(a, b *opsemu.Result, q opsemu.Quantity) (Difference, bool) {
 		d.Verdict = Same
 	}
 	return d, true
+}
+
+// twins reports whether two designs differ in name at most, so that no event could part them.
+func twins(a, b opsemu.Design) bool {
+	a.Name, b.Name = "", ""
+	first, errFirst := json.Marshal(a)
+	second, errSecond := json.Marshal(b)
+	return errFirst == nil && errSecond == nil && bytes.Equal(first, second)
 }
 
 func samples(m opsemu.Metric) []stats.Sample {

@@ -7,12 +7,10 @@ import (
 	"math"
 	"slices"
 
-	"opsemu.example/opsemu/internal/compare"
 	"opsemu.example/opsemu/internal/fault"
 )
 
-// findBest surveys the whole range, descends into its deepest dips, and runs the closest rivals of
-// the winner for longer.
+// findBest surveys the whole range, descends into its deepest dips, and races the best of them.
 func (s *search) findBest(ctx context.Context) (finding, error) {
 	s.left = 12
 	if err := s.survey(ctx); err != nil {
@@ -24,25 +22,10 @@ func (s *search) findBest(ctx context.Context) (finding, error) {
 	if s.method == Exact && !s.covers(bracket{}) {
 		return finding{}, errNoExact
 	}
-	if err := s.descend(ctx); err != nil {
+	if err := s.descend(ctx, s.dips()); err != nil {
 		return finding{}, err
 	}
-	for {
-		best := s.best(s.sorted())
-		rivals := s.rivals(best)
-		if len(rivals) == 0 || best.value == 0 || !s.lengthen(best, 16) {
-			return s.crown(best, rivals), nil
-		}
-		var again []float64
-		for _, r := range append(rivals[:min(len(rivals), 3)], best) {
-			delete(s.readings, r.at)
-			again = append(again, r.at)
-		}
-		s.left = 0
-		if err := s.scan(ctx, again); err != nil {
-			return finding{}, err
-		}
-	}
+	return s.race(ctx)
 }
 
 // order puts the better reading first, and of equals the lower value.
@@ -62,9 +45,8 @@ type dip struct {
 	sides  [2]float64
 }
 
-// descend finds the bottom of each of the deepest dips.
-func (s *search) descend(ctx context.Context) error {
-	var dips []dip
+// dips returns those among the readings, deepest first.
+func (s *search) dips() (dips []dip) {
 	all := s.sorted()
 	for i, r := range all {
 		if around := all[max(i-1, 0):min(i+2, len(all))]; s.best(around).at == r.at {
@@ -72,6 +54,11 @@ func (s *search) descend(ctx context.Context) error {
 		}
 	}
 	slices.SortFunc(dips, func(a, b dip) int { return s.order(a.bottom, b.bottom) })
+	return dips
+}
+
+// descend finds the bottom of the first few dips.
+func (s *search) descend(ctx context.Context, dips []dip) error {
 	most := 3
 	if s.method == Exact {
 		most = 8
@@ -103,35 +90,6 @@ func (s *search) deepen(ctx context.Context, d dip) error {
 		}
 	}
 	return nil
-}
-
-// neighbourhood is the share of a best value within which others are expected to be as good.
-const neighbourhood = 0.05
-
-// rivals returns the readings, best first, that noise may hide as better than the best.
-func (s *search) rivals(best reading) []reading {
-	rivals := slices.DeleteFunc(s.sorted(), func(r reading) bool {
-		if r.at == best.at || !s.whole && math.Abs(r.at-best.at) <= neighbourhood*best.at || r.low == r.high && best.low == best.high {
-			return true
-		}
-		if f := s.goal.figure; f.quantile == "" {
-			d, ok := compare.Between(best.result, r.result, f.quantity)
-			return !ok || d.Verdict != compare.WithinNoise
-		}
-		return r.low > best.high || r.high < best.low
-	})
-	slices.SortFunc(rivals, s.order)
-	return rivals
-}
-
-func (s *search) crown(best reading, rivals []reading) finding {
-	if len(rivals) > 0 {
-		s.note("Runs cannot tell it from some other values, where %s is %s. %s", s.Path, s.span(rivals), s.remedy(best))
-	}
-	if s.low < s.high && (best.at == s.low || best.at == s.high) {
-		s.note("The best value is at the very end of the range. Widen --range to look further.")
-	}
-	return finding{reading: best, met: true, decided: len(rivals) == 0}
 }
 
 // usable returns an error unless some reading has a figure.

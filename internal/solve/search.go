@@ -21,6 +21,7 @@ import (
 type reading struct {
 	at               float64
 	value, low, high float64 // the figure, and the interval by which it is judged
+	effort           int     // of the search when it was taken
 	result           *opsemu.Result
 }
 
@@ -60,7 +61,7 @@ func (s *search) read(ctx context.Context, x float64) (reading, error) {
 	}
 	s.advance(1)
 	s.spent, s.left = s.spent+float64(s.effort), s.left-1
-	if r.at = x; err == nil {
+	if r.at, r.effort = x, s.effort; err == nil {
 		s.readings[x] = r
 	} else if errors.Is(err, fault.ErrInput) {
 		s.refusals[x] = err
@@ -82,6 +83,14 @@ func (s *search) scan(ctx context.Context, values []float64) error {
 		}
 	}
 	return nil
+}
+
+// rescan reads values anew, at the present length.
+func (s *search) rescan(ctx context.Context, values []float64) error {
+	for _, x := range values {
+		delete(s.readings, x)
+	}
+	return s.scan(ctx, values)
 }
 
 // survey reads the whole range: closely where that is cheap, or where figures are rugged.

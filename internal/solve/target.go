@@ -33,6 +33,13 @@ func (s *search) meetTarget(ctx context.Context) (finding, error) {
 		if s.method == Exact && !s.covers(b) {
 			return finding{}, errNoExact
 		}
+		// The search closes in on any short run that chance has misplaced, so longer runs test the ends.
+		if stale := b.endsBelow(s.effort); stale != nil {
+			if err := s.rescan(ctx, stale); err != nil {
+				return finding{}, err
+			}
+			continue
+		}
 		if s.settled(b) || !s.worthLonger(b) {
 			found := s.conclude(b)
 			if found.extreme = "lowest"; fromHigh {
@@ -70,10 +77,11 @@ func (s *search) explore(ctx context.Context) error {
 	if err := s.survey(ctx); err != nil {
 		return err
 	}
-	if err := s.usable(); err != nil || slices.ContainsFunc(s.sorted(), func(r reading) bool { return !s.goal.misses(r) }) {
+	if err := s.usable(); err != nil {
 		return err
 	}
-	return s.descend(ctx) // the target may be met only in a narrow dip
+	// The target may first be met in a narrow dip, whose bottom the survey stepped over.
+	return s.descend(ctx, slices.DeleteFunc(s.dips(), func(d dip) bool { return !s.goal.misses(d.bottom) }))
 }
 
 // startsHigh reports whether the boundary is the highest value that meets the target.
@@ -91,6 +99,16 @@ func (s *search) startsHigh() bool {
 type bracket struct {
 	miss, meet *reading
 	unsure     []reading
+}
+
+// endsBelow returns the ends that were read with less than some effort.
+func (b bracket) endsBelow(effort int) (values []float64) {
+	for _, end := range []*reading{b.miss, b.meet} {
+		if end != nil && end.effort < effort {
+			values = append(values, end.at)
+		}
+	}
+	return values
 }
 
 func (s *search) bracket(fromHigh bool) (b bracket) {
@@ -167,7 +185,7 @@ func (s *search) worthLonger(b bracket) bool {
 func (s *search) conclude(b bracket) finding {
 	decided := s.settled(b)
 	if !decided {
-		s.note("Runs cannot tell whether %s is met where %s is %s. %s", s.goal.text, s.Path, s.span(b.unsure), s.remedy(b.unsure[0]))
+		s.note("Runs cannot tell whether %s is met where %s is %s. %s", s.goal.text, s.Path, s.span(b.unsure), s.remedy(s.best(b.unsure)))
 	}
 	if b.meet == nil {
 		return finding{reading: s.best(s.sorted()), decided: decided}

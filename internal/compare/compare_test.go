@@ -1,0 +1,215 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/designtest"
+	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/units"
+)
+
+const (
+	rotor  = "{switch: {inputs: 4, circuit: {schedule: rotor}}, framing: {slot: 2us, guard: 200ns}}"
+	steady = "{model: bernoulli, load: 0.8}"
+	smooth = "{model: poisson, load: 0.3}"
+)
+
+// lines is a slotted switch with delay lines, and any further keys.
+func lines(count int, traffic string, more ...string) string {
+	return fmt.Sprintf("{switch: {inputs: 4, fdl: {lines: %d}}, framing: {slot: 128ns}, traffic: %s, %s}", count, traffic, strings.Join(more, ", "))
+}
+
+// files saves designs as a.yaml, b.yaml and so on.
+func files(t *testing.T, designs ...string) (paths []string) {
+	for i, design := range designs {
+		paths = append(paths, designtest.Write(t, fmt.Sprintf("%c.yaml", 'a'+i), design))
+	}
+	return paths
+}
+
+func compared(t *testing.T, paths []string, changes ...string) *Comparison {
+	t.Helper()
+	l, err := Load(t.Context(), paths, append([]string{"run.packets=20k"}, changes...)...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := l.Run(t.Context(), func(units.Ratio) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func says(t *testing.T, c *Comparison, phrases ...string) {
+	t.Helper()
+	var page strings.Builder
+	if err := Table(&page, c); err != nil {
+		t.Fatal(err)
+	}
+	for _, phrase := range phrases {
+		if !strings.Contains(strings.Join(strings.Fields(page.String()), " "), phrase) {
+			t.Errorf("the table lacks %q:\n%s", phrase, &page)
+		}
+	}
+}
+
+// samePorts checks that every port was offered as many packets in each design.
+func samePorts(t *testing.T, c *Comparison) {
+	t.Helper()
+	offered := func(r *opsemu.Result) (counts []int64) {
+		for _, port := range slices.Concat(r.Inputs, r.Outputs) {
+			counts = append(counts, port.Offered)
+		}
+		return counts
+	}
+	for _, r := range c.Results[1:] {
+		if first := c.Results[0]; !slices.Equal(offered(r), offered(first)) || r.Window != first.Window {
+			t.Errorf("%v in %+v, but the first design has %v in %+v", offered(r), r.Window, offered(first), first.Window)
+		}
+	}
+}
+
+func TestIdenticalDesignsDifferByNothing(t *testing.T) {
+	for _, depth := range []int{1, 10, 64} { // much loss, a few losses, and none
+		c := compared(t, files(t, lines(depth, steady), lines(depth, steady, "name: twin")))
+		for _, d := range c.Differences {
+			if d.Value != 0 || *d.CI95 != [2]float64{} || d.Verdict != Same {
+				t.Errorf("%d lines: %s differs by %v", depth, d.Metric, d)
+			}
+		}
+		says(t, c, "Beside a, b has the same loss, the same lat_end_to_end and the same goodput.")
+	}
+}
+
+func TestALongerFibreAddsOnlyItsDelay(t *testing.T) {
+	c := compared(t, files(t, lines(1, steady), lines(1, steady, "link: {length: 1ns}")))
+	// Each design's own interval is far too wide to show this.
+	if d, _ := c.Difference(1, opsemu.LatEndToEnd); math.Abs(d.Value-1e-9) > 1e-18 || d.CI95[0] != d.CI95[1] || d.Verdict != Higher {
+		t.Errorf("got %v", d)
+	}
+	says(t, c, "has the same loss, a higher lat_end_to_end", "+1 ns")
+}
+
+func TestPairedIntervalsCoverTheExactDifference(t *testing.T) {
+	const seeds = 60
+	paths := files(t, lines(2, steady), lines(3, steady))
+	covered, paired, apart := 0, 0.0, 0.0
+	for seed := range seeds {
+		c := compared(t, paths, fmt.Sprint("seed=", seed+1))
+		a, b := c.Results[0].Metrics[opsemu.Loss], c.Results[1].Metrics[opsemu.Loss]
+		d, _ := c.Difference(1, opsemu.Loss)
+		if exact := *b.Exact - *a.Exact; d.CI95[0] <= exact && exact <= d.CI95[1] {
+			covered++
+		}
+		paired, apart = paired+d.CI95[1]-d.CI95[0], apart+math.Hypot(a.CI95[1]-a.CI95[0], b.CI95[1]-b.CI95[0])
+	}
+	t.Logf("%d of %d intervals hold it, at %.2f of the unpaired width", covered, seeds, paired/apart)
+	if covered < 51 || paired > apart/2 { // honest intervals fall short of 51 less than once in 1,000 tries
+		t.Fail()
+	}
+}
+
+func TestSeeingNoLossProvesNoDifference(t *testing.T) {
+	c := compared(t, files(t, lines(40, steady), lines(64, steady)))
+	if d, _ := c.Difference(1, opsemu.Loss); d.Verdict != WithinNoise || d.CI95[0] >= 0 || d.CI95[1] <= 0 {
+		t.Errorf("got %+v", d)
+	}
+	says(t, c, "a loss that is the same within noise", ", within noise")
+}
+
+func TestARotorAgainstDelayLines(t *testing.T) {
+	paths := files(t, lines(1, smooth), rotor)
+	c := compared(t, paths)
+	samePorts(t, c)
+	says(t, c, "b has a lower loss", "a higher lat_end_to_end", "a higher goodput", "b is a circuit switch, so no port sends to itself")
+	for i, q := range Leading {
+		if c.Differences[i].Metric != q {
+			t.Errorf("difference %d is of %s, want %s", i, c.Differences[i].Metric, q)
+		}
+	}
+
+	l, err := Load(t.Context(), paths, "run.packets=20k")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var arrivals [2][]string
+	for i, d := range l.Designs {
+		arrivals[i] = arrivalsOf(t, d)
+	}
+	if !slices.Equal(arrivals[0], arrivals[1]) || len(arrivals[0]) < 500 {
+		t.Errorf("the switches saw %d and %d packets, which are not the same", len(arrivals[0]), len(arrivals[1]))
+	}
+}
+
+// arrivalsOf lists the packets of a design's first replication, none of which may be for its own port.
+func arrivalsOf(t *testing.T, d opsemu.Design) (packets []string) {
+	_, err := opsemu.Runner{Departures: func(p opsemu.Departure) error {
+		if packets = append(packets, fmt.Sprint(p.Time, p.Size, p.Input, p.Output)); p.Input == p.Output {
+			return fmt.Errorf("port %d sends to itself", p.Input)
+		}
+		return nil
+	}}.Run(t.Context(), d)
+	if err != nil {
+		t.Fatal(err)
+	}
+	slices.Sort(packets)
+	return packets
+}
+
+func TestAllTakeTheLongestWindow(t *testing.T) {
+	l, err := Load(t.Context(), files(t,
+		lines(1, steady, "run: {warmup: 1us, duration: 400us, replications: 4}"),
+		lines(2, steady, "run: {warmup: 64us, duration: 60us, replications: 6}")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range l.Designs {
+		if run := d.Run; *run.Warmup != 64*units.Microsecond || run.Replications != 6 || run.Duration < 600*units.Microsecond || run.Duration > 601*units.Microsecond {
+			t.Errorf("got %+v after %v", run, *run.Warmup)
+		}
+	}
+}
+
+func TestReplicationsThatPrecisionAddsArePaired(t *testing.T) {
+	c := compared(t, files(t, lines(0, steady), lines(3, steady, "run: {precision: 4%}")))
+	if samePorts(t, c); c.Results[0].Window.Replications <= 20 {
+		t.Errorf("no replication was added: %+v", c.Results[0].Window)
+	}
+}
+
+func TestTheFirstDesignsArrivalsReachAll(t *testing.T) {
+	c := compared(t, files(t,
+		"{seed: 7, switch: {inputs: 4}, traffic: {model: poisson, load: 0.6}}",
+		"{seed: 8, switch: {inputs: 4}, traffic: {model: onoff, burst: 4, load: 0.1}}",
+		"{switch: {inputs: 4, rate: 200Gbps}}"))
+	samePorts(t, c)
+	designtest.Measured(t, c.Results[2], opsemu.Loss, 0.3/1.3)
+	says(t, c, "b: its own traffic and seed give way to those of a", "c: its ports carry 2 times as much", "traffic.load of 0.3")
+}
+
+func TestDesignsThatCannotShareArrivalsAreRefused(t *testing.T) {
+	for phrase, other := range map[string]string{
+		"b.yaml: switch.inputs":      "{switch: {inputs: 8}, framing: {slot: 128ns}}",
+		"b.yaml: switch.wavelengths": "{switch: {inputs: 4, wavelengths: 2}, framing: {slot: 128ns}}",
+		"b.yaml: framing.slot":       "{switch: {inputs: 4}, framing: {slot: 256ns}}",
+		"b.yaml: run.method":         lines(2, steady, "run: {method: rare}"),
+		"with the traffic of":        rotor,
+	} {
+		if _, err := Load(t.Context(), files(t, lines(1, steady), other)); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), phrase) {
+			t.Errorf("got %v, want bad input that says %q", err, phrase)
+		}
+	}
+}
+
+func TestNamesStayApart(t *testing.T) {
+	got := namesOf([]string{"old/a.yaml", "new/a.yaml", "x/b.toml", "x/b.toml"})
+	if want := []string{"old/a.yaml", "new/a.yaml", "b", "b (4)"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
