@@ -41,10 +41,14 @@ func cutLast(path string) (parent, name string) {
 	return path[:max(dot, 0)], path[dot+1:]
 }
 
-// Nearest returns the choice that the fewest edits turn word into.
+// Nearest returns the choice that the fewest edits turn word into. Of equals, it prefers one that
+// starts alike, since people seldom mistype the first letter.
 func Nearest(word string, choices []string) string {
 	word = word[:min(len(word), 100)]
-	return slices.MinFunc(choices, func(a, b string) int { return distance(word, a) - distance(word, b) })
+	cost := func(choice string) int {
+		return 2*distance(word, choice) + distance(word[:min(len(word), 1)], choice[:min(len(choice), 1)])
+	}
+	return slices.MinFunc(choices, func(a, b string) int { return cost(a) - cost(b) })
 }
 
 // distance is Levenshtein's.
