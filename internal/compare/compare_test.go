@@ -116,6 +116,7 @@ func TestPairedIntervalsCoverTheExactDifference(t *testing.T) {
 }
 
 func TestSeeingNoLossProvesNoDifference(t *testing.T) {
+	says(t, compared(t, files(t, lines(1, steady), lines(64, steady))), "a lower loss (none seen against 0.1")
 	c := compared(t, files(t, lines(40, steady), lines(64, steady)))
 	if d, _ := c.Difference(1, opsemu.Loss); d.Verdict != WithinNoise || d.CI95[0] >= 0 || d.CI95[1] <= 0 {
 		t.Errorf("got %+v", d)

@@ -33,7 +33,13 @@ func (c *Comparison) clause(design int, q opsemu.Quantity) string {
 	case d.Verdict == WithinNoise:
 		return "a " + string(q) + " that is the same within noise"
 	}
-	value := func(design int) string { return show.Value(q, c.Results[design].Metrics[q].Measured) }
+	value := func(design int) string {
+		m := c.Results[design].Metrics[q]
+		if *m.Measured == 0 && m.CI95 != nil && m.CI95[1] > 0 {
+			return "none seen"
+		}
+		return show.Value(q, m.Measured)
+	}
 	return fmt.Sprintf("a %s %s (%s against %s)", d.Verdict, q, value(design), value(0))
 }
 

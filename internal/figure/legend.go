@@ -99,7 +99,7 @@ func (m *marks) legend() (l legend) {
 	explain(entry{"exact", lineRoom, lineSample(pen.exact())}, visible(exactOf))
 	explain(entry{"approximation", lineRoom, func(c draw.Canvas, at vg.Point) {
 		if lineSample(pen.approx())(c, at); m.tagged() {
-			pen.hollow(c, at, 0.75*markerSize)
+			pen.pale().hollow(c, at, 0.75*markerSize)
 		}
 	}}, visible(approxOf))
 	explain(entry{"no " + m.Y.Event + " seen: upper bound", 2 * markerRoom, func(c draw.Canvas, at vg.Point) {

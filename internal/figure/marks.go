@@ -111,7 +111,7 @@ func (m *marks) tag(series int, lines [][]vg.Point) {
 	for _, line := range m.canvas.ClipLinesXY(lines...) {
 		if m.tagged() && len(line) > 1 {
 			i := (len(line) - 2) * (2*series + 1) / (2 * len(m.Series))
-			penOf(series).hollow(m.canvas, line[i].Add(line[i+1]).Scale(0.5), 0.75*markerSize)
+			penOf(series).pale().hollow(m.canvas, line[i].Add(line[i+1]).Scale(0.5), 0.75*markerSize)
 		}
 	}
 }

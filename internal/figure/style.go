@@ -59,12 +59,20 @@ var neutral = pen{colour: grey, size: 1}
 
 func penOf(series int) pen { return pens[series%MaxSeries] }
 
+// pale returns the pen of an approximation, which must not draw the eye from the measurements.
+func (p pen) pale() pen {
+	c := color.RGBAModel.Convert(p.colour).(color.RGBA)
+	tint := func(level uint8) uint8 { return level + (0xff-level)/5*2 }
+	p.colour = color.RGBA{tint(c.R), tint(c.G), tint(c.B), 0xff}
+	return p
+}
+
 func (p pen) line(width vg.Length, dashes ...vg.Length) draw.LineStyle {
 	return draw.LineStyle{Color: p.colour, Width: width, Dashes: dashes}
 }
 
 func (p pen) exact() draw.LineStyle  { return p.line(1) }
-func (p pen) approx() draw.LineStyle { return p.line(0.65, 3.5, 2.5) }
+func (p pen) approx() draw.LineStyle { return p.pale().line(0.65, 3.5, 2.5) }
 func (p pen) guide() draw.LineStyle  { return p.line(0.7, 0.8, 1.6) }
 func (p pen) thin() draw.LineStyle   { return p.line(0.7) }
 
