@@ -34,7 +34,7 @@ type Design struct {
 
 // RunConfig is the run section of a design.
 type RunConfig struct {
-	Packets      units.Count `json:"packets,omitzero" min:"1" max:"1000T" doc:"Packets to measure, over all replications. 10M if it is unset, or more if the design needs it."`
+	Packets      units.Count `json:"packets,omitzero" min:"1" max:"1000T" doc:"Packets to measure, over all replications. 10M if it is unset (1M with method rare), or more if the design needs it."`
 	Duration     units.Time  `json:"duration,omitzero" min:"1ps" doc:"Simulated time to measure, over all replications, in place of packets."`
 	Precision    units.Ratio `json:"precision,omitzero" min:"1e-6" max:"1" doc:"Add replications until the intervals of loss and lat_q are this tight. With method rare it is for loss alone, and 10% if it is unset."`
 	MaxPackets   units.Count `json:"max_packets,omitzero" default:"10G" min:"1" max:"1000T" doc:"Where precision gives up."`
@@ -109,10 +109,14 @@ func (d Design) complete() (Design, error) {
 }
 
 func (d Design) sections() plan.Design {
-	return plan.Design{
+	sections := plan.Design{
 		Seed: d.Seed, Switch: d.Switch, Framing: d.Framing, Link: d.Link, Traffic: d.Traffic,
 		Length: plan.Length{Packets: d.Run.Packets, MaxPackets: d.Run.MaxPackets, Duration: d.Run.Duration, Warmup: d.Run.Warmup, Replications: int(d.Run.Replications)},
 	}
+	if d.Run.Method == Rare {
+		sections.Length.Default = unsplitPackets
+	}
+	return sections
 }
 
 // plan makes every choice, and returns the resolved design with its plan.

@@ -7,8 +7,11 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// rarePrecision is the run.precision of a rare run that sets none.
-const rarePrecision units.Ratio = 0.1
+// The run.precision and run.packets of a rare run that sets none.
+const (
+	rarePrecision  units.Ratio = 0.1
+	unsplitPackets units.Count = 1e6
+)
 
 // split measures loss by splitting, unless the unsplit packets have settled it already.
 func (m *measurement) split(ctx context.Context, progress func(units.Ratio)) error {

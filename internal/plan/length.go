@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"math"
 
 	"opsemu.example/opsemu/internal/engine"
@@ -82,7 +83,7 @@ func (p *Plan) chooseSpan(needed float64) float64 {
 		return float64(l.Duration) / replications
 	}
 	if l.Packets == 0 {
-		packets := min(max(defaultPackets, roundUp(needed*p.Rate*replications)), mostByDefault)
+		packets := min(max(float64(cmp.Or(l.Default, defaultPackets)), roundUp(needed*p.Rate*replications)), mostByDefault)
 		if l.MaxPackets > 0 {
 			packets = min(packets, float64(l.MaxPackets))
 		}

@@ -33,6 +33,7 @@ type Design struct {
 // is set.
 type Length struct {
 	Packets      units.Count
+	Default      units.Count // packets, if neither is set and the design needs no more; 0 for 10M
 	MaxPackets   units.Count // that may be chosen if neither is set; 0 for no limit
 	Duration     units.Time
 	Warmup       *units.Time
