@@ -50,7 +50,7 @@ func (b *bernoulli) next(stream *random.Stream) arrival {
 		return arrival{packets: 1}
 	}
 	b.sent = 1
-	return arrival{slots: 1 + b.busy.failures(stream), packets: 1, foreseen: true}
+	return arrival{slots: 1 + b.busy.failures(stream), packets: 1}
 }
 
 func (b *bernoulli) outlook() float64 { return b.rest[b.sent] }

@@ -15,16 +15,27 @@ type framers struct {
 	load    float64 // packets for each channel in a slot
 	depth   int32   // slots that the output can hold; a longer backlog promises no more
 
+	perBusy, perIdle float64 // the outlook of a channel that is still untried
+
 	backlogs                 []int32 // of the channels that have one, after this slot
 	promised                 int64   // their sum, each up to depth
 	untriedBusy, untriedIdle int64   // channels that may yet send here in this slot
 }
 
 func newFramers(s *System, load float64) *framers {
-	return &framers{
+	f := &framers{
 		starts: newStarts(-math.Expm1(-load), s.Share), stays: newOdds(s.Share), sources: int64(s.Sources), load: load,
 		depth: int32(min(s.places()/float64(s.Wavelengths)-1, 1e6)),
 	}
+	// A loss comes of a queue that grows for many slots, or of one slot that fills every place.
+	findTilt(func(theta float64) bool {
+		worth := func(chance float64) float64 { return math.Log1p(chance*math.Expm1(theta)) / theta }
+		f.perBusy, f.perIdle = worth(f.stays.chance), worth(f.here.chance)
+		chance, sources := load*s.Share, float64(s.Sources)
+		tilted := chance * math.Exp(theta) / (1 + chance*math.Expm1(theta))
+		return sources*worth(chance) >= float64(s.Wavelengths) || sources*tilted >= s.places()+1
+	})
+	return f
 }
 
 func (f *framers) next(stream *random.Stream) arrival {
@@ -83,7 +94,9 @@ func poisson(stream *random.Stream, mean float64) (count int32) {
 	return count
 }
 
-func (f *framers) outlook() float64 { return float64(f.promised) * f.stays.chance }
+func (f *framers) outlook() float64 {
+	return float64(f.promised)*f.stays.chance + float64(f.untriedBusy)*f.perBusy + float64(f.untriedIdle)*f.perIdle
+}
 
 func (f *framers) copyFrom(other source) {
 	o, backlogs := other.(*framers), f.backlogs[:0]

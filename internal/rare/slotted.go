@@ -18,10 +18,9 @@ type source interface {
 }
 
 type arrival struct {
-	slots    int64
-	packets  int
-	work     int  // spent on packets for other outputs
-	foreseen bool // the outlook counts the packets that the new slot has yet to bring
+	slots   int64
+	packets int
+	work    int // spent on packets for other outputs
 }
 
 // findTilt tries values of θ that close in on the least one that is enough. A tilt only sets levels.
@@ -50,8 +49,8 @@ type slottedPath struct {
 type slot struct {
 	now             units.Time
 	filled, outlook float64 // the output's and the source's parts of the level
-	// The level starts low, and climbs as the packets are drawn. That dip is no reason to drop
-	// copies, so the level that the slot before ended on holds, unless that slot left nothing behind.
+	// Under bursts the level starts low, and climbs as new ones are drawn. That dip is no reason to
+	// drop copies, so the level that the slot before ended on holds.
 	held float64
 }
 
@@ -59,12 +58,8 @@ func (p *slottedPath) step(stream *random.Stream) step {
 	a := p.source.next(stream)
 	if a.slots > 0 {
 		p.now = min(p.now+units.Time(min(a.slots, p.mostSlots))*p.system.Slot, stopped)
-		switch {
-		case a.foreseen: // there is no dip
-		case p.filled > float64(p.system.Wavelengths)+1e-6 || p.system.Arrivals == OnOff:
+		if p.system.Arrivals == OnOff {
 			p.held = p.filled + p.outlook
-		default:
-			p.held = p.outlook
 		}
 	}
 	s := step{offered: a.packets, work: max(a.packets+a.work, 1)}
