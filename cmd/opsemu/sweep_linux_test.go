@@ -73,6 +73,17 @@ func TestSweepSurvivesAFullDiskAndARival(t *testing.T) {
 	}
 }
 
+func TestSweepReusesNothingOfAnotherBuild(t *testing.T) {
+	if strings.Contains(opsemu.Version(), "+") {
+		t.Skip("this build goes by its commit")
+	}
+	program := filepath.Join(binaryDir(t), "opsemu")
+	inSweepFolder(t, sweptDesign+"sweep: [{key: traffic.load, values: [0.5]}]")
+	call(t, done, "sweep", "d.yaml", "--out", "out")
+	output{stdout: runShell(t, `cp "$1" . && ./opsemu sweep d.yaml --out out`, program)}.mentions(t, "0 run now")
+	output{stdout: runShell(t, `echo >>opsemu && ./opsemu sweep d.yaml --out out`)}.mentions(t, "1 run now")
+}
+
 // startSlurm starts a cluster of one node for the test, and points the clients at it.
 func startSlurm(t *testing.T) {
 	script, _ := filepath.Abs("testdata/slurm-up")

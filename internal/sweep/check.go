@@ -24,7 +24,7 @@ func (g *grid) check(ctx context.Context, progress func(units.Ratio)) error {
 	order := slices.Clone(g.points)
 	slices.SortStableFunc(order, func(a, b *point) int { return a.turn - b.turn })
 	notes, errs := make([][]string, len(order)), make([]error, len(order))
-	c := checker{program: sync.OnceValues(program)}
+	var c checker
 	var checked atomic.Int64
 	// Points that have begun go on after an error, so that which comes first is not left to chance.
 	err := each(ctx, len(order), pool.Size, func(_ context.Context, i int) error {
@@ -55,8 +55,7 @@ func each(ctx context.Context, n, atOnce int, job func(ctx context.Context, i in
 
 // A checker remembers what the points have in common.
 type checker struct {
-	program func() (string, error)
-	inputs  sync.Map // a func() (input, error) for each path
+	inputs sync.Map // a func() (input, error) for each path
 }
 
 func (c *checker) check(ctx context.Context, p *point) (notes []string, err error) {
@@ -82,11 +81,11 @@ func (c *checker) check(ctx context.Context, p *point) (notes []string, err erro
 	} else if unreadable != nil {
 		return nil, unreadable
 	}
-	program, err := c.program()
+	build, err := program()
 	if err != nil {
 		return nil, err
 	}
-	p.hash, err = hash(program, resolved, p.inputs)
+	p.hash, err = hash(build, resolved, p.inputs)
 	return d.Notes(), err
 }
 

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/fault"
@@ -50,11 +51,11 @@ func (in input) unchanged() error {
 	return nil
 }
 
-// program identifies the code that gives the results. Builds from edited sources share a version,
-// so they go by their bytes too.
-func program() (string, error) {
+// program identifies the code that gives the results. Different builds share a version unless it
+// names an unedited commit, so the others go by their bytes too.
+var program = sync.OnceValues(func() (string, error) {
 	version := opsemu.Version()
-	if !strings.HasSuffix(version, ".modified") {
+	if strings.Contains(version, "+") && !strings.HasSuffix(version, ".modified") {
 		return version, nil
 	}
 	path, err := os.Executable()
@@ -63,4 +64,4 @@ func program() (string, error) {
 	}
 	self, err := readInput(context.Background(), path)
 	return version + " " + self.digest, err
-}
+})
