@@ -3,9 +3,11 @@ package main
 import (
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/audit"
 )
 
 const smallDesign = `switch: {inputs: 4, fdl: {lines: 2}}
@@ -25,4 +27,20 @@ func TestAResultLoadsAsItsOwnDesign(t *testing.T) {
 	if err != nil || string(out) != first.stdout {
 		t.Errorf("a process gave other bytes: %v", err)
 	}
+}
+
+func TestTheExampleIsMendedByItsCards(t *testing.T) {
+	t.Chdir(t.TempDir())
+	call(t, done, "init", "contract")
+	run := []string{"run", "contract.yaml", "--set", "run.packets=100k"}
+	call(t, failed, append(run, "--out", "out")...).mentions(t, "rate-limit --set traffic.load=0.4", "scale-out --set switch.fdl.lines=", "apply one of the cards")
+	for _, card := range decode[audit.Outcome](t, textOfFile(t, "out/result.json")).Strategy {
+		call(t, done, append(run, "--set", card.Set[0])...)
+		for _, name := range []string{"out/manifest.json", "out/report.html"} {
+			if !strings.Contains(textOfFile(t, name), card.Set[0]) {
+				t.Errorf("%s lacks %s", name, card.Set[0])
+			}
+		}
+	}
+	call(t, done, append(run, "--enforce")...).mentions(t, "--enforce applied the card rate-limit")
 }

@@ -1,7 +1,6 @@
 package cards
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,27 +43,23 @@ const (
 	mostBytes  = 1e10
 )
 
-// rateLimit lowers the load or, where that is no cure, shapes the bursts.
-func rateLimit(r *opsemu.Result) (remedies []remedy) {
+// rateLimit lowers the load. Messages have none, so it shapes those.
+func rateLimit(r *opsemu.Result) []remedy {
 	s, t := r.Design.Switch, r.Design.Traffic
-	load := float64(t.Load)
-	if rho := r.Metrics[opsemu.Rho].Measured; load == 0 && rho != nil { // a file or a matrix has its own
-		load = *rho * float64(s.Outputs) / float64(s.Inputs)
+	cut := func(key string, from float64, helps func(opsemu.Contract) bool, changes ...string) []remedy {
+		return []remedy{{changes, key, from, from * deepestCut, helps}}
 	}
-	if load > 0 {
-		remedies = append(remedies, remedy{key: "traffic.load", from: load, to: load * deepestCut, helps: congestion})
-	}
-	shaper := remedy{key: "traffic.shaper.rate", from: float64(s.Rate), helps: contention}
-	switch {
+	switch rho := r.Metrics[opsemu.Rho].Measured; {
+	case t.Load > 0:
+		return cut("traffic.load", float64(t.Load), congestion)
+	case t.Message == 0 && rho != nil: // a file or a matrix has a load of its own
+		return cut("traffic.load", *rho*float64(s.Outputs)/float64(s.Inputs), congestion)
 	case t.Shaper == nil:
-		shaper.changes = []string{fmt.Sprint("traffic.shaper.bucket=", cmp.Or(t.Size, t.MTU, 1500))}
-	case t.Shaper.Action == traffic.Shape:
-		shaper.from = float64(t.Shaper.Rate)
-	default: // a stricter policer would drop more
-		return remedies
+		return cut("traffic.shaper.rate", float64(s.Rate), contention, fmt.Sprint("traffic.shaper.bucket=", t.Size))
+	case t.Shaper.Action == traffic.Shape: // a stricter policer would drop more
+		return cut("traffic.shaper.rate", float64(t.Shaper.Rate), contention)
 	}
-	shaper.to = shaper.from * deepestCut
-	return append(remedies, shaper)
+	return nil
 }
 
 // scaleOut adds to what the switch has, or else gives it lines or converters.

@@ -58,42 +58,49 @@ type proof struct {
 
 // proofs tries every action, in the order of their cards.
 func (s *search) proofs(ctx context.Context) (proofs []proof, err error) {
-	d, guard := s.Failed.Design, s.enlargeGuard()
-	back, err := s.rollback(ctx)
+	options, err := s.options(ctx)
 	if err != nil {
 		return nil, err
 	}
-	enlarged, err := s.first(ctx, manifest.EnlargeGuard, guard)
-	if err != nil {
-		return nil, err
-	}
-	for _, a := range []struct {
-		action   manifest.Action
-		remedies []remedy
-	}{
-		{manifest.RateLimit, rateLimit(s.Failed)},
-		{manifest.ScaleOut, scaleOut(d)},
-		{manifest.EnlargeGuard, guard},
-		{manifest.Reschedule, reschedule(d)},
-		{manifest.Bypass, bypass(d)},
-		{manifest.Rollback, back},
-	} {
-		switch {
-		case a.action == manifest.Rollback:
-		case !slices.ContainsFunc(s.Failed.Unmet(), mendable):
-			continue
-		case a.action != manifest.EnlargeGuard && guard != nil && enlarged == nil: // a longer guard is only half the cure
-			a.remedies = append(a.remedies, after(guard[0].changes, a.remedies)...)
-		}
-		t, err := s.first(ctx, a.action, a.remedies)
+	for _, o := range append(options, option{manifest.Rollback, s.rollback(ctx)}) {
+		t, err := s.first(ctx, o)
 		if err != nil {
 			return nil, err
 		}
 		if t != nil {
-			proofs = append(proofs, proof{a.action, t})
+			proofs = append(proofs, proof{o.action, t})
 		}
 	}
 	return proofs, nil
+}
+
+// An option is an action, and the ways to take it, of which the first that works makes its card.
+type option struct {
+	action   manifest.Action
+	remedies []remedy
+}
+
+// options returns the actions that change the switch or its traffic. Where a longer guard is only
+// half of the cure, the other actions may start from it.
+func (s *search) options(ctx context.Context) ([]option, error) {
+	if !slices.ContainsFunc(s.Failed.Unmet(), mendable) {
+		return nil, nil
+	}
+	d, guard := s.Failed.Design, option{manifest.EnlargeGuard, s.enlargeGuard()}
+	enough, err := s.first(ctx, guard)
+	also := func(remedies []remedy) []remedy {
+		if guard.remedies == nil || enough != nil {
+			return remedies
+		}
+		return append(remedies, after(guard.remedies[0].changes, remedies)...)
+	}
+	return []option{
+		{manifest.RateLimit, also(rateLimit(s.Failed))},
+		{manifest.ScaleOut, also(scaleOut(d))},
+		guard,
+		{manifest.Reschedule, also(reschedule(d))},
+		{manifest.Bypass, also(bypass(d))},
+	}, err
 }
 
 // card words what failed, how the proof fared there, and what that costs.
@@ -102,7 +109,7 @@ func (c Case) card(p proof) manifest.Card {
 	for i, was := range c.Failed.Contracts {
 		switch is := p.result.Contracts[i]; {
 		case slices.Contains(p.result.Unmet(), is):
-			outcomes = append(outcomes, fmt.Sprintf("It does not meet %s %s (%s).", is.ID, is.Name, is.Status))
+			outcomes = append(outcomes, fmt.Sprintf("It leaves %s %s unmet (%s), which has no card.", is.ID, is.Name, is.Status))
 		case slices.Contains(c.Failed.Unmet(), was):
 			reasons = append(reasons, fmt.Sprintf("%s %s: %s.", was.ID, was.Name, was.Reason))
 			outcomes = append(outcomes, "Then "+is.Reason+".")
@@ -110,8 +117,8 @@ func (c Case) card(p proof) manifest.Card {
 	}
 	var shifts []string
 	for _, q := range []opsemu.Quantity{opsemu.Goodput, opsemu.LatEndToEnd} {
-		if was, is := show.Value(q, c.Failed.Metrics[q].Measured), show.Value(q, p.result.Metrics[q].Measured); was != is {
-			shifts = append(shifts, fmt.Sprintf("%s from %s to %s", q, was, is))
+		if was, is := c.Failed.Metrics[q].Measured, p.result.Metrics[q].Measured; was != nil && is != nil && show.Value(q, was) != show.Value(q, is) {
+			shifts = append(shifts, fmt.Sprintf("%s from %s to %s", q, show.Value(q, was), show.Value(q, is)))
 		}
 	}
 	if shifts != nil {

@@ -8,26 +8,19 @@ import (
 	"regexp"
 	"slices"
 
+	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/keys"
 )
 
 // rollback returns to the earlier design, in as few changes as will do. It keeps today's contracts,
 // since a looser limit mends nothing, and today's labels.
-func (c Case) rollback(ctx context.Context) ([]remedy, error) {
+func (c Case) rollback(ctx context.Context) []remedy {
 	if c.Earlier == nil {
-		return nil, nil
+		return nil
 	}
 	earlier := *c.Earlier
 	earlier.Name, earlier.Conditions, earlier.Contracts, earlier.Sweep = c.Design.Name, c.Design.Conditions, c.Design.Contracts, c.Design.Sweep
-	from, err := keys.TreeOf(c.Design)
-	if err != nil {
-		return nil, err
-	}
-	to, err := keys.TreeOf(earlier)
-	if err != nil {
-		return nil, err
-	}
-	removals, settings := difference("", from, to)
+	removals, settings := difference("", treeOf(c.Design), treeOf(earlier))
 	changes := append(removals, settings...)
 	// The earlier design is resolved, so most of its keys only spell out a default.
 	goal := c.resolved(ctx, changes)
@@ -37,9 +30,9 @@ func (c Case) rollback(ctx context.Context) ([]remedy, error) {
 		}
 	}
 	if len(changes) == 0 {
-		return nil, nil
+		return nil
 	}
-	return []remedy{{changes: changes}}, nil
+	return []remedy{{changes: changes}}
 }
 
 // resolved returns the keys of the design after some changes, or nil if it is refused.
@@ -51,7 +44,11 @@ func (c Case) resolved(ctx context.Context, changes []string) keys.Tree {
 	if err != nil {
 		return nil
 	}
-	tree, _ := keys.TreeOf(d)
+	return treeOf(d)
+}
+
+func treeOf(d opsemu.Design) keys.Tree {
+	tree, _ := keys.TreeOf(d) // it was decoded from one
 	return tree
 }
 

@@ -23,14 +23,15 @@ type search struct {
 }
 
 // first returns the proof of the first remedy that works, or nil.
-func (s *search) first(ctx context.Context, action manifest.Action, remedies []remedy) (*trial, error) {
-	s.action = action
-	for _, r := range remedies {
+func (s *search) first(ctx context.Context, o option) (*trial, error) {
+	s.action = o.action
+	for _, r := range o.remedies {
 		t, err := s.apply(ctx, r)
-		if err != nil && !errors.Is(err, fault.ErrInput) { // which only says that the remedy does not fit the design
+		switch {
+		case errors.Is(err, fault.ErrInput), errors.Is(err, errTooShort): // it does not fit the design
+		case err != nil:
 			return nil, err
-		}
-		if t != nil && t.result != nil && t.unmet == nil {
+		case t != nil && t.unmet == nil:
 			return t, nil
 		}
 	}
@@ -54,7 +55,10 @@ func (s *search) apply(ctx context.Context, r remedy) (*trial, error) {
 		var reached bool
 		miss, meet, reached, err = scale.Reach(miss, r.to, func(x float64) (bool, error) {
 			t, err := try(ctx, at(x))
-			return err == nil && r.farEnough(t.unmet), err
+			if err != nil {
+				return false, err
+			}
+			return r.farEnough(t.unmet)
 		})
 		if !reached {
 			return nil, err
@@ -63,10 +67,18 @@ func (s *search) apply(ctx context.Context, r remedy) (*trial, error) {
 	return s.prove(ctx, at(meet))
 }
 
-// farEnough reports whether going further is of no use: all is well, or something is amiss that
-// the key does not help, or a run that saw nothing at all was still too short to tell.
-func (r remedy) farEnough(unmet []opsemu.Contract) bool {
-	return unmet == nil || slices.ContainsFunc(unmet, func(c opsemu.Contract) bool {
-		return !r.helps(c) || c.Status == opsemu.Inconclusive && c.Value != nil && *c.Value == 0
-	})
+// errTooShort ends a remedy whose run saw no loss or contention at all, and still could not tell.
+var errTooShort = errors.New("the run is too short for the limit")
+
+// farEnough reports whether all is well, or something is amiss that going further would not help.
+func (r remedy) farEnough(unmet []opsemu.Contract) (bool, error) {
+	for _, c := range unmet {
+		if !r.helps(c) {
+			return true, nil
+		}
+		if c.Status == opsemu.Inconclusive && c.Value != nil && *c.Value == 0 {
+			return false, errTooShort
+		}
+	}
+	return unmet == nil, nil
 }

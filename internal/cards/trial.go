@@ -60,8 +60,9 @@ func (s *search) glance(ctx context.Context, changes []string) (*trial, error) {
 
 // shorten cuts the run of a resolved design to a sixteenth, unless a part would not stand for the whole.
 func shorten(d opsemu.Design) (_ opsemu.Design, ok bool) {
-	const parts = 16
+	const parts, replications = 16, 5 // few of them, since each pays for a whole warm-up
 	run := &d.Run
+	run.Replications = min(run.Replications, replications)
 	run.Packets, run.Duration, run.Precision, run.MaxPackets = run.Packets/parts, run.Duration/parts, 0, 0
 	return d, run.Method == opsemu.Plain && !plan.Once(d.Traffic) && len(d.Switch.Outages) == 0 && (run.Packets > 0 || run.Duration > 0)
 }

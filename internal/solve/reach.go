@@ -7,15 +7,16 @@ import (
 	"opsemu.example/opsemu/internal/fault"
 )
 
-// Reach goes from a value that misses towards end, in strides that double, and returns the first
-// value that meets with the last that misses. It suits a boundary that is likely to be near, since
-// the first stride is the least that the scale allows. It returns false if even end misses.
+// Reach goes from a value that misses towards end, in growing strides, and returns the
+// neighbours that miss and meet. Its first stride is tiny, so a boundary that is near costs little.
+// It returns false if even end misses.
 func (s Scale) Reach(from, end float64, meets func(x float64) (bool, error)) (miss, meet float64, ok bool, err error) {
 	miss, way := from, math.Copysign(1, end-from)
-	for x, stride := from, way; x != end; stride *= 2 {
-		next := from + stride*s.grain
-		if !s.whole {
-			next = from * math.Exp(stride*math.Pow10(-s.digits))
+	least := math.Pow10(-s.digits) // as a share of the value
+	for x, stride := from, 1.0; x != end; stride *= 2 {
+		next := from * math.Exp(way*stride*stride*least)
+		if s.whole {
+			next = from + way*stride*max(s.grain, from*least)
 		}
 		if next = s.Near(next, 0); way*next > way*end {
 			next = end
