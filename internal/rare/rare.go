@@ -23,8 +23,9 @@ const (
 	// reach is the chance of the highest level that is worth climbing to.
 	reach = 1e-24
 
-	// fewestWalkers keep the standard error steady enough to stop by.
-	fewestWalkers = 100
+	// fewestWalkers keep the standard error steady enough to stop by. More than mostWalkers would
+	// only cost memory.
+	fewestWalkers, mostWalkers = 100, 1000
 	// enoughWalkers must have seen something before Student's t is a fair guide to it.
 	enoughWalkers = 30
 	// patience is the work after which a pilot that gets no higher gives up.
@@ -34,7 +35,7 @@ const (
 // A Goal says when to stop.
 type Goal struct {
 	Seed         uint64
-	Replications int // at least
+	Replications int // wished for
 	Precision    float64
 	MaxWork      int64              // packets, those of copies too
 	Progress     func(done float64) // may be nil
@@ -75,7 +76,7 @@ type study struct {
 // Measure estimates the share of its packets that an output loses.
 func Measure(ctx context.Context, system *System, goal Goal) (Estimate, error) {
 	s := &study{Goal: goal, spares: make([]spares, pool.Size), brink: rung(system.newOutput().brink())}
-	for i := range max(goal.Replications, fewestWalkers) {
+	for i := range min(max(goal.Replications, fewestWalkers), mostWalkers) {
 		s.walkers = append(s.walkers, newWalker(system, random.Seed{Design: goal.Seed, Replication: i}))
 	}
 	quota, found, err := s.pilot(ctx, system.relaxationPackets())
@@ -111,7 +112,7 @@ func (s *study) pilot(ctx context.Context, relaxation float64) (quota float64, f
 		} else {
 			perFold *= 2
 		}
-		if climbed > -math.Log(reach) || float64(s.work) > min(4*workThen+patience, float64(s.MaxWork)/4) {
+		if s.cut() || climbed > -math.Log(reach) || float64(s.work) > min(4*workThen+patience, float64(s.MaxWork)/4) {
 			return quota, false, nil
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"opsemu.example/opsemu/fdl"
 	"opsemu.example/opsemu/internal/demand"
 	"opsemu.example/opsemu/internal/pool"
 	"opsemu.example/opsemu/internal/random"
@@ -100,6 +101,36 @@ func TestEverySourceSendsABinomialCountInASlot(t *testing.T) {
 		}
 		for count := range shares {
 			near(t, name+": a share of slots", shares[count], distuv.Binomial{N: 6, P: load * 0.5}.Prob(float64(count)))
+		}
+	}
+}
+
+// The bound on a loss that is out of reach rests on this.
+func TestNothingIsLostBelowTheBrink(t *testing.T) {
+	const hold = 120e3
+	sizes := []demand.Sizes{{Mean: 1500}, demand.MixOf(demand.Share{Size: 1500, Share: 1}), demand.MixOf(demand.Share{Size: 100, Share: 0.5}, demand.Share{Size: 2900, Share: 0.5})}
+	outputs := []System{
+		{},
+		{Buffer: wire.Limits{Packets: 6, Bytes: units.Unlimited}},
+		{Buffer: wire.Limits{Packets: 12, Bytes: 15000}},
+		{Lines: &fdl.Config{Delays: []units.Delay{hold / 2, hold, 2 * hold}, Scheduler: fdl.Horizon}},
+		{Lines: &fdl.Config{Delays: []units.Delay{hold, 3 * hold, 8 * hold}, Scheduler: fdl.VoidFilling}},
+	}
+	for i, s := range outputs {
+		for _, s.Sizes = range sizes {
+			for _, s.Wavelengths = range []int{1, 3} {
+				s.Timing, s.Sources, s.Rate, s.Share = wire.Timing{PerByte: hold / 1500}, s.Wavelengths, 0.9/hold, 1
+				stream := random.Seed{}.Stream(random.Splitting, 0)
+				path, lowest := s.newPath(&stream), math.Inf(1)
+				for range 20_000 {
+					if step := path.step(&stream); step.lost > 0 {
+						lowest = min(lowest, step.level)
+					}
+				}
+				if brink := s.newOutput().brink(); lowest < brink || math.IsInf(lowest, 1) {
+					t.Errorf("output %d, %d wavelengths, %v: the lowest loss is at %v, and the brink at %v", i, s.Wavelengths, s.Sizes, lowest, brink)
+				}
+			}
 		}
 	}
 }
