@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"syscall"
@@ -71,7 +72,7 @@ failed; 130 interrupted.`,
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	cmd, err := root.ExecuteContextC(ctx)
-	if err != nil && !understood {
+	if _, unprinted := errors.AsType[*fs.PathError](err); err != nil && !understood && !unprinted {
 		err = fault.Input("%w; see %s --help", err, cmd.CommandPath())
 	}
 	return report(ctx, stderr, err)

@@ -16,6 +16,9 @@ const (
 
 	fileHeaderSize   = 24
 	recordHeaderSize = 16
+
+	// Zeros read as empty records without end. This many in a row are a hole that a crash left.
+	maxBlanks = 4
 )
 
 // classic reads the pcap format. It shares its buffer with gopacket, so it can check each record's
@@ -26,6 +29,7 @@ type classic struct {
 	bigEndian bool
 	link      LinkType
 	perSecond uint32 // clock ticks
+	blanks    int64  // records in a row that are all zeros
 }
 
 func isClassic(head []byte) bool {
@@ -72,6 +76,12 @@ func (c *classic) next(record *Record) ([]byte, error) {
 	seconds, ticks, captured, length := c.number(header), c.number(header[4:]), c.number(header[8:]), c.number(header[12:])
 	if captured > maxRecord {
 		return nil, oversized(captured)
+	}
+	if c.blanks++; seconds|ticks|captured|length != 0 {
+		c.blanks = 0
+	} else if c.blanks == maxBlanks {
+		c.in.offset -= (maxBlanks - 1) * recordHeaderSize
+		return nil, damaged("there are only zeros where records should be")
 	}
 	var frame []byte
 	if c.in.skim {

@@ -126,6 +126,7 @@ func refusals() []refusal {
 		{zipped([]byte("time,size\n")), "after decompressing: this is not a pcap"},
 		{badSum, "checksum"},
 		{join(l.header(microMagic, 0, 1), l.words(0, 0, math.MaxUint32, 60)), "byte 24: a record claims 4294967295 bytes"},
+		{zipped(join(l.header(microMagic, 0, 1), l.words(1, 0, 0, 60), make([]byte, 4096))), "byte 40 after decompressing: there are only zeros"},
 		{join(start, l.words(6, maxRecord+4, 0)), "byte 48: a record claims"},
 		{join(start, l.words(6, 12, 12)), "claims only 12"},
 		{join(start, l.words(7, 12, 16)), "both 12 and 16"},
