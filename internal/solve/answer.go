@@ -127,7 +127,9 @@ func (s *search) span(readings []reading) string {
 // remedy says how to make runs decide more than they did at r.
 func (s *search) remedy(r reading) string {
 	text := "Raise run.packets"
-	if r.result.Design.Run.Duration > 0 {
+	if run := r.result.Design.Run; run.Precision > 0 {
+		text = "Lower run.precision"
+	} else if run.Duration > 0 {
 		text = "Raise run.duration"
 	}
 	if s.effort > 1 {

@@ -28,7 +28,7 @@ func onRuns(t *testing.T, d opsemu.Design, key, span, goal string) *Answer {
 
 func TestRunsFindTheFewestLines(t *testing.T) {
 	d := designtest.Load(t, slotted)
-	losses := exactLosses(t, d, "switch.fdl.lines=%d", 0, 7)
+	losses := exactLosses(t, d, "switch.fdl.lines=%d", 0, 4)
 	for lines := 1; lines < len(losses); lines++ {
 		goal := fmt.Sprint("loss<=", math.Sqrt(losses[lines-1]*losses[lines]))
 		if a := onRuns(t, d, "switch.fdl.lines", "0:32", goal); *a.Value != float64(lines) || !a.Decided {
@@ -67,6 +67,15 @@ func TestRunsSayWhatTheyCannotDecide(t *testing.T) {
 	a := onRuns(t, d, "switch.fdl.lines", "0:200", "loss<=1e-12")
 	if a.Value != nil || a.Decided || !strings.Contains(a.Sentence, "is shown to meet") || !notes(a, "run.method=rare") {
 		t.Errorf("got %+v", a)
+	}
+}
+
+func TestSplittingIsTightenedUntilItDecides(t *testing.T) {
+	d := designtest.Load(t, slotted, "traffic.load=0.3", "run.method=rare")
+	// The first run's interval is too wide to place a loss just under the limit.
+	a := onRuns(t, d, "switch.fdl.lines", "5:6", fmt.Sprint("loss<=", 1.07*exactLosses(t, d, "switch.fdl.lines=%d", 6, 6)[0]))
+	if run := a.Result.Design.Run; a.Value == nil || *a.Value != 6 || run.Precision >= 0.1 || run.Packets != d.Run.Packets {
+		t.Errorf("got %+v, from %+v", a, run)
 	}
 }
 

@@ -137,7 +137,7 @@ func (s *search) emulate(ctx context.Context, d opsemu.Design) (reading, error) 
 		if err != nil {
 			return reading{}, err
 		}
-		d.Run.Packets, d.Run.Duration = resolved.Run.Packets*units.Count(s.effort), resolved.Run.Duration*units.Time(s.effort)
+		d.Run = s.lengthened(resolved.Run)
 	}
 	result, err := opsemu.Runner{Progress: s.advance}.Run(ctx, d)
 	if errors.Is(err, engine.ErrOverloaded) || errors.Is(err, engine.ErrTooLong) {
@@ -183,21 +183,4 @@ func (s *search) quantileReach(ctx context.Context, whole *opsemu.Result) (float
 		}
 	}
 	return stats.Ratio(samples).HalfWidth(), nil
-}
-
-// mostPackets bounds a run that a search has lengthened.
-const mostPackets = 200e6
-
-// lengthen makes the coming runs four times as long, unless that would pass most times the
-// design's own length, or would take too many packets.
-func (s *search) lengthen(like reading, most int) bool {
-	if s.method == Exact || plan.Once(s.design.Traffic) || 4*s.effort > most {
-		return false
-	}
-	run := like.result.Design.Run
-	if run.Duration > units.MaxTime/64 || 4*float64(like.result.Packets.Offered) > mostPackets {
-		return false
-	}
-	s.effort *= 4
-	return true
 }

@@ -34,8 +34,8 @@ func (s *search) meetTarget(ctx context.Context) (finding, error) {
 			return finding{}, errNoExact
 		}
 		// The search closes in on any short run that chance has misplaced, so longer runs test the ends.
-		if stale := b.endsBelow(s.effort); stale != nil {
-			if err := s.rescan(ctx, stale); err != nil {
+		if doubtful := s.doubtfulEnds(b); doubtful != nil {
+			if err := s.rescan(ctx, doubtful); err != nil {
 				return finding{}, err
 			}
 			continue
@@ -101,10 +101,10 @@ type bracket struct {
 	unsure     []reading
 }
 
-// endsBelow returns the ends that were read with less than some effort.
-func (b bracket) endsBelow(effort int) (values []float64) {
+// doubtfulEnds returns those read on shorter runs, which an interval twice as wide would not place.
+func (s *search) doubtfulEnds(b bracket) (values []float64) {
 	for _, end := range []*reading{b.miss, b.meet} {
-		if end != nil && end.effort < effort {
+		if end != nil && end.effort < s.effort && s.goal.within(2*end.low-end.value) != s.goal.within(2*end.high-end.value) {
 			values = append(values, end.at)
 		}
 	}
