@@ -31,9 +31,8 @@ func newFramers(s *System, load float64) *framers {
 	findTilt(func(theta float64) bool {
 		worth := func(chance float64) float64 { return math.Log1p(chance*math.Expm1(theta)) / theta }
 		f.perBusy, f.perIdle = worth(f.stays.chance), worth(f.here.chance)
-		chance, sources := load*s.Share, float64(s.Sources)
-		tilted := chance * math.Exp(theta) / (1 + chance*math.Expm1(theta))
-		return sources*worth(chance) >= float64(s.Wavelengths) || sources*tilted >= s.places()+1
+		chance := load * s.Share
+		return float64(s.Sources)*worth(chance) >= float64(s.Wavelengths) || tiltedMean(s.Sources, chance, math.Expm1(theta)) >= s.places()+1
 	})
 	return f
 }

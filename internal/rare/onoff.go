@@ -11,6 +11,7 @@ type onOff struct {
 	starts
 	ends             odds    // of a burst, after each packet
 	perHere, perIdle float64 // the outlook of a channel, beside that of one that sends elsewhere
+	perUntried       float64 // what an idle one adds to that
 
 	sendingHere, sendingElsewhere, idle int64
 	untried                             int64 // idle channels that may yet start here in this slot
@@ -20,7 +21,7 @@ type onOff struct {
 func newOnOff(s *System, load float64, stream *random.Stream) *onOff {
 	start := min(load/(s.Burst*(1-load)), 1)
 	o := &onOff{starts: newStarts(start, s.Share), ends: newOdds(1 / s.Burst)}
-	o.perHere, o.perIdle = outlooks(s, start)
+	o.weigh(s, load, start)
 	sending := newOdds(load).count(stream, int64(s.Sources))
 	o.sendingHere = newOdds(s.Share).count(stream, sending)
 	o.sendingElsewhere, o.idle = sending-o.sendingHere, int64(s.Sources)-sending
@@ -52,18 +53,19 @@ func (o *onOff) next(stream *random.Stream) arrival {
 }
 
 func (o *onOff) outlook() float64 {
-	return o.perHere*float64(o.sendingHere) + o.perIdle*float64(o.idle)
+	return o.perHere*float64(o.sendingHere) + o.perIdle*float64(o.idle) + o.perUntried*float64(o.untried)
 }
 
 func (o *onOff) copyFrom(other source) { *o = *other.(*onOff) }
 
-// outlooks returns how many waiting packets make a long queue as much likelier as a channel does
+// weigh finds how many waiting packets make a long queue as much likelier as a channel does
 // that sends here, and one that is idle.
 //
 // If each waiting packet makes it e^θ times likelier, a channel's state does so by a factor h: the
 // eigenvector of its transitions, with e^θ on each packet sent here. The right θ is the one whose
-// eigenvalue, over all channels, makes up for a slot of service.
-func outlooks(s *System, start float64) (here, idle float64) {
+// eigenvalue, over all channels, makes up for a slot of service, unless a smaller one
+// lets a single slot fill every place.
+func (o *onOff) weigh(s *System, load, start float64) {
 	end := 1 / s.Burst
 	findTilt(func(theta float64) bool {
 		gain, eigenvalue := math.Exp(theta), math.Exp(theta*float64(s.Wavelengths)/float64(s.Sources))
@@ -71,11 +73,13 @@ func outlooks(s *System, start float64) (here, idle float64) {
 		if hHere < 0 || 1-start+start*(s.Share*gain*hHere+(1-s.Share)*hElsewhere) >= eigenvalue {
 			return true
 		}
-		here, idle = math.Log(hHere/hElsewhere)/theta, -math.Log(hElsewhere)/theta
-		return false
+		here, idle := math.Log(hHere/hElsewhere)/theta, -math.Log(hElsewhere)/theta
+		if s.Share == 1 { // no channel sends elsewhere, so idle is the one to compare with
+			here, idle = here-idle, 0
+		}
+		o.perHere, o.perIdle = max(here, 0), max(idle, 0)
+		lift := math.Expm1(theta * max(1+o.perHere-o.perIdle, 0)) // by a burst that starts here
+		o.perUntried = math.Log1p(o.here.chance*lift) / theta
+		return tiltedMean(s.Sources, load*s.Share, lift) >= s.places()+1
 	})
-	if s.Share == 1 { // no channel sends elsewhere, so idle is the one to compare with
-		return max(here-idle, 0), 0
-	}
-	return max(here, 0), max(idle, 0)
 }
