@@ -11,7 +11,7 @@ type onOff struct {
 	starts
 	ends             odds    // of a burst, after each packet
 	perHere, perIdle float64 // the outlook of a channel, beside that of one that sends elsewhere
-	perUntried       float64 // what an idle one adds to that
+	perUntried       float64 // more, for an idle one that may yet start here in this slot
 
 	sendingHere, sendingElsewhere, idle int64
 	untried                             int64 // idle channels that may yet start here in this slot
@@ -63,8 +63,8 @@ func (o *onOff) copyFrom(other source) { *o = *other.(*onOff) }
 //
 // If each waiting packet makes it e^θ times likelier, a channel's state does so by a factor h: the
 // eigenvector of its transitions, with e^θ on each packet sent here. The right θ is the one whose
-// eigenvalue, over all channels, makes up for a slot of service, unless a smaller one
-// lets a single slot fill every place.
+// eigenvalue, over all channels, makes up for a slot of service, unless a smaller one lets a
+// single slot fill every place.
 func (o *onOff) weigh(s *System, load, start float64) {
 	end := 1 / s.Burst
 	findTilt(func(theta float64) bool {
