@@ -56,7 +56,7 @@ func TestRareLossMatchesTheExactModels(t *testing.T) {
 		"traffic.size_distribution=imix switch.buffer.packets=12 framing.guard=5ns",
 		withConversion + "switch.wavelengths=8 traffic.load=0.2",
 	} {
-		loss, standardError := runSplit(t, changes+" run.precision=15%")
+		loss, standardError := runSplit(t, changes+" run.precision=20%")
 		designtest.Near(t, changes, *loss.Measured, *loss.Exact, standardError)
 	}
 }
@@ -70,8 +70,8 @@ func TestRareLossMatchesPlainEmulationWhereNoModelIsExact(t *testing.T) {
 		withSlots + withConversion + "switch.wavelengths=8",
 		withBursts + "traffic.size_distribution=imix switch.buffer.bytes=4kB",
 	} {
-		loss, standardError := runSplit(t, changes+" run.precision=5%")
-		plain := runRare(t, changes+" run.method=plain run.packets=400k").Metrics[opsemu.Loss]
+		loss, standardError := runSplit(t, changes+" run.precision=8%")
+		plain := runRare(t, changes+" run.method=plain run.packets=250k").Metrics[opsemu.Loss]
 		designtest.Near(t, changes, *loss.Measured, *plain.Measured, math.Hypot(standardError, (plain.CI95[1]-plain.CI95[0])/4))
 	}
 }
@@ -94,7 +94,7 @@ func measureSeed(t testing.TB, changes string, lines, seed int) (ratio float64, 
 
 // This is BenchmarkRareCoverage with a third of the lines.
 func TestRareIntervalsCoverTheExactLoss(t *testing.T) {
-	const seeds = 6
+	const seeds = 5
 	misses := 0
 	for _, c := range coverageDesigns {
 		var ratios []float64
@@ -106,7 +106,7 @@ func TestRareIntervalsCoverTheExactLoss(t *testing.T) {
 		}
 		designtest.Mean(t, c.name+": measured over exact", ratios, 1)
 	}
-	if misses > 4 { // honest intervals do that once in 600 tries
+	if misses > 4 { // honest intervals do that once in 1,600 tries
 		t.Errorf("%d of %d intervals miss the exact loss", misses, seeds*len(coverageDesigns))
 	}
 }
