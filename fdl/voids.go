@@ -10,10 +10,13 @@ import (
 // voids is horizon with a memory of the gaps between bookings, where later packets may fit.
 type voids struct {
 	horizon
-	gaps [][]gap // for each wavelength, in order of time
+	gaps [][]gap // for each wavelength, widest first, since most are too narrow for most packets
 }
 
 type gap struct{ from, to units.Time }
+
+func (g gap) width() units.Time       { return g.to - g.from }
+func (g gap) holds(t units.Time) bool { return uint64(t-g.from) < uint64(g.width()) }
 
 func newVoids(set *Set, wavelengths int) wire.Scheduler {
 	return &voids{horizon{set, make([]units.Time, wavelengths)}, make([][]gap, wavelengths)}
@@ -23,75 +26,68 @@ func (v *voids) Fit(at, length units.Time, from, to int) (start units.Time, wave
 	start, wavelength, ok = v.horizon.Fit(at, length, from, to)
 	front := v.ends[wavelength] // where the booking in front ends
 	if !ok {
-		start, front = at+v.set.longest, -1
+		start = wire.Never
 	}
 	for w := from; w < to; w++ {
-		if s, f, fits := v.firstFit(v.gaps[w], at, length); fits && (s < start || s == start && f > front) {
-			start, wavelength, front, ok = s, w, f, true
+		for _, g := range v.gaps[w] {
+			if g.width() < length {
+				break
+			}
+			// A gap ends where a packet that came no later starts, so some delay reaches it.
+			s := at
+			if v.set.step > 0 {
+				s += v.set.roundUp(g.from - at)
+			} else {
+				s += v.set.search(g.from - at)
+			}
+			if s+length <= g.to && (s < start || s == start && g.from > front) {
+				start, wavelength, front = s, w, g.from
+			}
 		}
 	}
-	return start, wavelength, ok
-}
-
-// firstFit returns the earliest start in one wavelength's gaps, and where that gap begins.
-func (v *voids) firstFit(gaps []gap, at, length units.Time) (start, front units.Time, ok bool) {
-	for _, g := range gaps {
-		// A gap ends where a packet that came no later starts, so some delay reaches it.
-		var delay units.Time
-		if v.set.step > 0 {
-			delay = v.set.roundUp(g.from - at)
-		} else {
-			delay = v.set.search(g.from - at)
-		}
-		if at+delay+length <= g.to {
-			return at + delay, g.from, true
-		}
-	}
-	return 0, 0, false
+	return start, wavelength, start != wire.Never
 }
 
 func (v *voids) Free(at, length units.Time, wavelength int) bool {
-	for _, g := range v.gaps[wavelength] {
-		if g.to > at {
-			return g.from <= at && at+length <= g.to
-		}
-	}
-	return v.ends[wavelength] <= at
+	return v.ends[wavelength] <= at || slices.ContainsFunc(v.gaps[wavelength], func(g gap) bool { return g.holds(at) && at+length <= g.to })
 }
 
+// Book replaces the gap that holds the packet with what is left on each side.
 func (v *voids) Book(at, start, length units.Time, wavelength int) {
-	gaps, past := v.gaps[wavelength], 0
-	for past < len(gaps) && gaps[past].to <= at {
-		past++
+	gaps, host := v.gaps[wavelength], gap{v.ends[wavelength], wire.Never}
+	if start < host.from {
+		g := &gaps[slices.IndexFunc(gaps, func(g gap) bool { return g.holds(start) })]
+		host, g.to = *g, at
 	}
-	if past > 0 {
-		gaps = gaps[:copy(gaps, gaps[past:])]
+	gaps = after(gaps, at)
+	if start > max(host.from, at) {
+		gaps = insert(gaps, gap{host.from, start})
 	}
-	if end := v.ends[wavelength]; start >= end {
-		if start > max(end, at) {
-			gaps = append(gaps, gap{end, start})
-		}
-		v.ends[wavelength] = start + length
-	} else {
-		gaps = split(gaps, at, start, start+length)
+	if end := start + length; host.to == wire.Never {
+		v.ends[wavelength] = end
+	} else if end < host.to {
+		gaps = insert(gaps, gap{end, host.to})
 	}
 	v.gaps[wavelength] = gaps
 }
 
-// split takes [start, end) out of the gap that holds it, and keeps the pieces that are still of use.
-func split(gaps []gap, now, start, end units.Time) []gap {
-	i := 0
-	for gaps[i].to < end {
-		i++
+// after keeps the gaps that end after now. It has no branch, which would be taken at random.
+func after(gaps []gap, now units.Time) []gap {
+	kept := uint64(0)
+	for _, g := range gaps {
+		gaps[kept] = g
+		kept += uint64(now-g.to) >> 63
 	}
-	pieces := make([]gap, 0, 2)
-	if start > max(gaps[i].from, now) {
-		pieces = append(pieces, gap{gaps[i].from, start})
+	return gaps[:kept]
+}
+
+func insert(gaps []gap, g gap) []gap {
+	i := len(gaps)
+	for gaps = append(gaps, g); i > 0 && gaps[i-1].width() < g.width(); i-- {
+		gaps[i] = gaps[i-1]
 	}
-	if end < gaps[i].to {
-		pieces = append(pieces, gap{end, gaps[i].to})
-	}
-	return slices.Replace(gaps, i, i+1, pieces...)
+	gaps[i] = g
+	return gaps
 }
 
 func (v *voids) Room(at, length units.Time) (packets int) {

@@ -56,8 +56,9 @@ func (l *line) Next() units.Time {
 }
 
 func (l *line) Fill(batch []wire.Packet, end units.Time, limit int) []wire.Packet {
-	for l.Next() < end && len(batch) < limit {
-		batch = append(batch, *l.ledger.Waiting.Shift(&l.queue))
+	waiting := &l.ledger.Waiting
+	for n := min(l.queue.Len(), limit-len(batch)); n > 0 && waiting.Front(&l.queue).At < end; n-- {
+		batch = append(batch, *waiting.Shift(&l.queue))
 	}
 	return batch
 }

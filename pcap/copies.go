@@ -47,6 +47,15 @@ type channel struct {
 
 func (c *copies) at(i int) *held { return &c.pages[i/pageSize][i%pageSize] }
 
+func (c *copies) Read(packets []traffic.Packet) (int, error) {
+	for i := range packets {
+		if err := c.next(&packets[i]); err != nil {
+			return i, err
+		}
+	}
+	return len(packets), nil
+}
+
 func (c *copies) next(p *traffic.Packet) error {
 	if c.channels == nil {
 		if err := c.load(); err != nil {
@@ -87,8 +96,8 @@ func (c *copies) timeOf(ch *channel) units.Time {
 // load reads the whole file. It returns io.EOF if there is nothing to play.
 func (c *copies) load() error {
 	for {
-		var p traffic.Packet
-		if err := c.file.next(&p); err == io.EOF && c.count > 0 {
+		var p [1]traffic.Packet
+		if _, err := c.file.Read(p[:]); err == io.EOF && c.count > 0 {
 			break
 		} else if err != nil {
 			return err
@@ -100,7 +109,7 @@ func (c *copies) load() error {
 		if c.count%pageSize == 0 {
 			c.pages = append(c.pages, new([pageSize]held))
 		}
-		*c.at(c.count) = held{p.Time, uint32(p.Size), int32(p.Output)}
+		*c.at(c.count) = held{p[0].Time, uint32(p[0].Size), int32(p[0].Output)}
 		c.count++
 	}
 	span := c.at(c.count - 1).time

@@ -47,7 +47,7 @@ func (o Options) validate() error {
 // [traffic.ByCopies], which holds 16 bytes a packet.
 type Reader struct {
 	timeline *timeline
-	next     func(*traffic.Packet) error
+	frames   traffic.Source // the timeline, or its copies
 	mtu      units.Size
 	rest     traffic.Packet // what is left of a frame being split
 	slivers  int64          // frames that exceed the MTU by no more than a link header
@@ -68,33 +68,28 @@ func Open(path string, o Options) (*Reader, error) {
 		return nil, err
 	}
 	t := newTimeline(path, file, ports, o.MaxGap)
-	r := &Reader{timeline: t, next: t.next, mtu: o.MTU}
+	r := &Reader{timeline: t, frames: t, mtu: o.MTU}
 	if o.PortsBy == traffic.ByCopies {
-		r.next = (&copies{file: t, options: o, limit: maxHeld}).next
+		r.frames = &copies{file: t, options: o, limit: maxHeld}
 	}
 	return r, nil
 }
 
 // Read implements [traffic.Source]. Times start at 0 and never go back. The pieces of a split frame
 // all have the frame's time. A capture that lasts longer than [units.MaxTime] is an error.
-func (r *Reader) Read(packets []traffic.Packet) (int, error) {
-	for i := range packets {
-		p := &packets[i]
-		if r.rest.Size > 0 {
-			*p = r.rest
-		} else {
-			if r.err == nil {
-				r.err = r.next(p)
-			}
-			if r.err != nil {
-				return i, r.err
-			}
-		}
-		if r.mtu > 0 {
-			r.split(p)
-		}
+func (r *Reader) Read(packets []traffic.Packet) (n int, _ error) {
+	if r.mtu == 0 && r.err == nil {
+		n, r.err = r.frames.Read(packets)
 	}
-	return len(packets), nil
+	for ; n < len(packets) && r.err == nil; n++ {
+		if packets[n] = r.rest; r.rest.Size == 0 {
+			if _, r.err = r.frames.Read(packets[n : n+1]); r.err != nil {
+				break
+			}
+		}
+		r.split(&packets[n])
+	}
+	return n, r.err
 }
 
 // split trims p to the MTU, and keeps the rest for later.

@@ -16,7 +16,6 @@ var undated = capture.Stamp{Seconds: math.MinInt64}
 
 // An entry is a record waiting to be sorted.
 type entry struct {
-	at            capture.Stamp
 	size          uint32
 	input, output int32
 }
@@ -31,7 +30,7 @@ type timeline struct {
 	record capture.Record
 	sorter *reorder.Sorter[entry]
 	ended  bool
-	read   capture.Stamp // of the last record read
+	read   reorder.Key   // of the last record read
 	played capture.Stamp // of the last packet given out
 	now    units.Time
 	clock  clock
@@ -45,38 +44,38 @@ func newTimeline(path string, file *capture.Reader, ports *ports, maxGap units.T
 		file.SkipHeaders()
 	}
 	return &timeline{
-		path: path, file: file, ports: ports, maxGap: maxGap, read: undated, played: undated,
-		sorter: reorder.New(reorder.Window, func(a, b entry) bool { return a.at.Before(b.at) }),
+		path: path, file: file, ports: ports, maxGap: maxGap, read: reorder.Key{High: undated.Seconds}, played: undated,
+		sorter: reorder.New[entry](reorder.Window),
 	}
 }
 
-func (t *timeline) next(p *traffic.Packet) error {
-	for !t.ended && !t.sorter.Full() {
-		switch err := t.file.Next(&t.record); err {
-		case nil:
-			t.add(&t.record)
-		case io.EOF:
-			t.ended = true
-		default:
-			return err
+// Read is like that of a traffic.Source, except that it fills packets unless it fails.
+func (t *timeline) Read(packets []traffic.Packet) (int, error) {
+	for i := range packets {
+		for !t.ended && !t.sorter.Full() {
+			if err := t.file.Next(&t.record); err == nil {
+				t.add(&t.record)
+			} else if t.ended = err == io.EOF; !t.ended {
+				return i, err
+			}
 		}
+		key, e, ok := t.sorter.Pop()
+		if !ok {
+			return i, io.EOF
+		}
+		gap := t.gapTo(capture.Stamp{Seconds: key.High, Fraction: units.Time(key.Low)})
+		if gap > units.MaxTime-t.now {
+			return i, t.tooLong()
+		}
+		t.now += gap
+		packets[i] = traffic.Packet{Time: t.now, Size: units.Size(e.size), Input: int(e.input), Output: int(e.output)}
 	}
-	e, ok := t.sorter.Pop()
-	if !ok {
-		return io.EOF
-	}
-	gap := t.gapTo(e.at)
-	if gap > units.MaxTime-t.now {
-		return t.tooLong()
-	}
-	t.now += gap
-	*p = traffic.Packet{Time: t.now, Size: units.Size(e.size), Input: int(e.input), Output: int(e.output)}
-	return nil
+	return len(packets), nil
 }
 
 func (t *timeline) add(record *capture.Record) {
 	t.records++
-	e := entry{at: record.Time, size: uint32(max(record.Length, 1))}
+	e := entry{size: uint32(max(record.Length, 1))}
 	if !t.ports.single {
 		e.input, e.output = t.ports.of(&record.Headers, t.records)
 	}
@@ -88,14 +87,13 @@ func (t *timeline) add(record *capture.Record) {
 	}
 	if !record.Timed {
 		t.untimed++
-		e.at = t.read
-	}
-	if !t.sorter.Push(e) {
+	} else if key := (reorder.Key{High: record.Time.Seconds, Low: int64(record.Time.Fraction)}); t.sorter.Push(key, e) {
+		t.read = key
+		return
+	} else {
 		t.farOut++
-		e.at = t.read
-		t.sorter.Push(e)
 	}
-	t.read = e.at
+	t.sorter.Push(t.read, e)
 }
 
 // gapTo moves on to a packet's stamp, and returns the time to play before it.

@@ -77,14 +77,11 @@ func keepersFirst(packets []wire.Packet, keep func(*wire.Packet) bool, place fun
 	}
 }
 
-func (x *crossbar) free(p *wire.Packet) bool {
-	return x.outputs[p.Output].Free(p.At, x.Hold(p.Size), int(p.Wavelength))
-}
-
 func (x *crossbar) keep(p *wire.Packet) bool {
-	free := x.free(p)
+	own, length := int(p.Wavelength), x.Hold(p.Size)
+	free := x.outputs[p.Output].Free(p.At, length, own)
 	if free {
-		x.book(p, p.At, int(p.Wavelength))
+		x.book(p, p.At, length, own)
 	}
 	return free
 }
@@ -94,14 +91,14 @@ func (x *crossbar) place(p *wire.Packet) {
 	from, to := max(own-x.reach, 0), min(own+x.reach+1, x.Wavelengths)
 	start, wavelength, ok := x.outputs[p.Output].Fit(p.At, length, from, to)
 	// One that waits or is lost counts as contended anyway.
-	if ok && start == p.At && wavelength != own && !x.free(p) {
+	if ok && start == p.At && wavelength != own && !x.outputs[p.Output].Free(p.At, length, own) {
 		p.Marks |= wire.Contended
 	}
 	switch {
 	case !ok:
 		x.out.Drop(p, x.full)
 	case x.pools == nil:
-		x.book(p, start, wavelength)
+		x.book(p, start, length, wavelength)
 	default:
 		x.placeSparingly(p, start, from, to)
 	}
@@ -115,7 +112,7 @@ func (x *crossbar) placeSparingly(p *wire.Packet, earliest units.Time, from, to 
 	start, _, fits := output.Fit(p.At, length, own, own+1)
 	if fits && start == earliest || !pool.available(p.At) {
 		if fits {
-			x.book(p, start, own)
+			x.book(p, start, length, own)
 		} else {
 			x.out.Drop(p, wire.NoConverter)
 		}
@@ -127,18 +124,18 @@ func (x *crossbar) placeSparingly(p *wire.Packet, earliest units.Time, from, to 
 			equal = append(equal, uint8(w))
 		}
 	}
-	if x.book(p, earliest, int(equal[x.stream.IntN(len(equal))])) {
+	if x.book(p, earliest, length, int(equal[x.stream.IntN(len(equal))])) {
 		pool.busy.Push(p.At+length, struct{}{})
 	}
 }
 
 // book sends p, unless its output is down by then.
-func (x *crossbar) book(p *wire.Packet, start units.Time, wavelength int) bool {
+func (x *crossbar) book(p *wire.Packet, start, length units.Time, wavelength int) bool {
 	if x.outages.down(int(p.Output), start) {
 		x.out.Drop(p, wire.Outage)
 		return false
 	}
-	x.outputs[p.Output].Book(p.At, start, x.Hold(p.Size), wavelength)
+	x.outputs[p.Output].Book(p.At, start, length, wavelength)
 	x.out.Add(p, start).Wavelength = uint8(wavelength)
 	return true
 }

@@ -68,12 +68,15 @@ type renewal struct {
 	gaps        gaps
 	row         *demand.Row
 	sizes       demand.Sizes
-	input       uint16
-	wavelength  uint8
+	blank       wire.Packet // what all its packets share, their size too if that is fixed
 }
 
 func newRenewal(ch wire.Channel, row *demand.Row, sizes demand.Sizes, gaps gaps, origin units.Time) *renewal {
-	r := &renewal{stream: ch.Random, until: ch.Until, gaps: gaps, row: row, sizes: sizes, input: uint16(ch.Input), wavelength: uint8(ch.Wavelength)}
+	r := &renewal{stream: ch.Random, until: ch.Until, gaps: gaps, row: row, sizes: sizes}
+	r.blank = wire.Packet{Input: uint16(ch.Input), Wavelength: uint8(ch.Wavelength)}
+	if sizes.Fixed() {
+		r.blank.Size = sizes.Max()
+	}
 	r.next = origin + gaps.of(r.stream.Exp())
 	return r
 }
@@ -92,11 +95,20 @@ func (r *renewal) Fill(batch []wire.Packet, end units.Time, limit int) []wire.Pa
 func (r *renewal) draw(room []wire.Packet, end units.Time) int {
 	for i := range room {
 		p, word := &room[i], r.stream.Uint64() // the word gives both the destination and the next gap
-		*p = wire.Packet{}
-		p.At, p.Born, p.Input, p.Wavelength = r.next, r.next, r.input, r.wavelength
-		p.Output = r.row.Draw(word, &r.stream)
-		p.Size = r.sizes.Draw(&r.stream)
-		gap := r.gaps.of(r.stream.ExpFrom(word))
+		*p = r.blank
+		p.At, p.Born = r.next, r.next
+		var ok bool
+		if p.Output, ok = r.row.Try(word); !ok {
+			p.Output = r.row.Draw(word, &r.stream)
+		}
+		if r.blank.Size == 0 {
+			p.Size = r.sizes.Draw(&r.stream)
+		}
+		variate, ok := random.TryExp(word)
+		if !ok {
+			variate = r.stream.ExpFrom(word)
+		}
+		gap := r.gaps.of(variate)
 		if gap >= end-r.next {
 			r.next = wire.Later(r.next, gap)
 			return i + 1

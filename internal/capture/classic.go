@@ -73,11 +73,15 @@ func (c *classic) next(record *Record) ([]byte, error) {
 		return nil, err
 	}
 	header = header[:recordHeaderSize]
-	seconds, ticks, captured, length := c.number(header), c.number(header[4:]), c.number(header[8:]), c.number(header[12:])
+	stamp, lengths := binary.LittleEndian.Uint64(header), binary.LittleEndian.Uint64(header[8:])
+	if c.bigEndian {
+		stamp, lengths = bits.RotateLeft64(bits.ReverseBytes64(stamp), 32), bits.RotateLeft64(bits.ReverseBytes64(lengths), 32)
+	}
+	seconds, ticks, captured, length := uint32(stamp), uint32(stamp>>32), uint32(lengths), uint32(lengths>>32)
 	if captured > maxRecord {
 		return nil, oversized(captured)
 	}
-	if c.blanks++; seconds|ticks|captured|length != 0 {
+	if c.blanks++; stamp|lengths != 0 {
 		c.blanks = 0
 	} else if c.blanks == maxBlanks {
 		c.in.offset -= (maxBlanks - 1) * recordHeaderSize

@@ -63,12 +63,17 @@ func Weighted(load float64, outputs []uint16, weights []float64) Row {
 
 // Draw returns an output. Where it can, it spends only the spare bits of a word from stream.
 func (r *Row) Draw(word uint64, stream *random.Stream) uint16 {
+	if output, ok := r.Try(word); ok {
+		return output
+	}
+	return r.drawAfresh(stream)
+}
+
+// Try is Draw for the words that suffice alone. It is small enough to be inlined.
+func (r *Row) Try(word uint64) (output uint16, ok bool) {
 	// Lemire's method: the product's high part is uniform once a few low parts are rejected.
 	product := word >> random.SpareShift * uint64(r.count)
-	if uint32(product)&(1<<spareBits-1) < r.reject {
-		return r.drawAfresh(stream)
-	}
-	return r.nth(uint32(product >> spareBits))
+	return r.nth(uint32(product >> spareBits)), uint32(product)&(1<<spareBits-1) >= r.reject
 }
 
 func (r *Row) drawAfresh(stream *random.Stream) uint16 {

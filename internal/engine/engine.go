@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"opsemu.example/opsemu/internal/demand"
+	"opsemu.example/opsemu/internal/merge"
 	"opsemu.example/opsemu/internal/pool"
 	"opsemu.example/opsemu/internal/tally"
 	"opsemu.example/opsemu/internal/wire"
@@ -60,23 +61,30 @@ type Run struct {
 	Replications []Replication
 
 	setup    *Setup
-	workers  []*tally.Totals
+	workers  []*worker
 	reported sync.Mutex
 	done     float64
 }
 
+// A worker is what passes from one replication to the next: the totals, and memory to use again.
+type worker struct {
+	totals *tally.Totals
+	sorter merge.Sorter
+	spare  [][]wire.Packet // a batch for each port
+}
+
 // New returns a run with no replications yet.
-func New(s *Setup) *Run { return &Run{setup: s, workers: make([]*tally.Totals, pool.Size)} }
+func New(s *Setup) *Run { return &Run{setup: s, workers: make([]*worker, pool.Size)} }
 
 // Add runs n more replications.
 func (r *Run) Add(ctx context.Context, n int) error {
 	first := len(r.Replications)
 	r.Replications = append(r.Replications, make([]Replication, n)...)
-	return pool.Each(ctx, n, r.setup.Workers, func(ctx context.Context, worker, i int) (err error) {
-		if r.workers[worker] == nil {
-			r.workers[worker] = tally.NewTotals(&r.setup.Rules)
+	return pool.Each(ctx, n, r.setup.Workers, func(ctx context.Context, w, i int) (err error) {
+		if r.workers[w] == nil {
+			r.workers[w] = &worker{totals: tally.NewTotals(&r.setup.Rules), spare: make([][]wire.Packet, r.setup.Inputs)}
 		}
-		r.Replications[first+i], err = replicate(ctx, r.setup, first+i, r.workers[worker], r.advance)
+		r.Replications[first+i], err = replicate(ctx, r.setup, first+i, r.workers[w], r.advance)
 		return err
 	})
 }
@@ -93,9 +101,9 @@ func (r *Run) advance(share float64) {
 // Totals returns what all replications have added up to.
 func (r *Run) Totals() *tally.Totals {
 	all := tally.NewTotals(&r.setup.Rules)
-	for _, totals := range r.workers {
-		if totals != nil {
-			all.Merge(totals)
+	for _, w := range r.workers {
+		if w != nil {
+			all.Merge(w.totals)
 		}
 	}
 	all.Close(&r.setup.Rules)

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"io"
+	"sort"
 
 	"golang.org/x/sync/errgroup"
 
@@ -70,9 +71,13 @@ func (f *feed) next() units.Time {
 
 // deal hands out at most limit packets from before end, and returns the time of the next.
 func (f *feed) deal(ports []*port, end units.Time, limit int) units.Time {
-	for ; f.next() < end && limit > 0; limit-- {
-		p := ports[f.left[0].Input]
-		p.inbox, f.left = append(p.inbox, f.left[0]), f.left[1:]
+	for f.next() < end && limit > 0 {
+		n := sort.Search(min(len(f.left), limit), func(i int) bool { return f.left[i].Time >= end })
+		for _, packet := range f.left[:n] {
+			p := ports[packet.Input]
+			p.inbox = append(p.inbox, packet)
+		}
+		f.left, limit = f.left[n:], limit-n
 	}
 	return f.next()
 }

@@ -57,6 +57,23 @@ func TestRandomDesigns(t *testing.T) {
 	}
 }
 
+// A window this large is merged, and played, in pieces.
+func TestLargeWindowsChangeNothing(t *testing.T) {
+	for _, family := range slices.Sorted(maps.Keys(families)) {
+		folder := t.TempDir()
+		d := rapid.Custom(func(t *rapid.T) opsemu.Design { return drawDesign(t, folder, family) }).Filter(func(d opsemu.Design) bool { return d.Run.Packets > 0 }).Example(1)
+		d.Run.Packets, d.Run.Replications = 60_000, 1
+		p, err := planOf(t.Context(), d)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := figures(emulate(t, p))
+		if p.Setup.Window = 30_000; figures(emulate(t, p)) != want {
+			t.Errorf("%s: the figures differ for %+v", family, d)
+		}
+	}
+}
+
 func planOf(ctx context.Context, d opsemu.Design) (*plan.Plan, error) {
 	d, err := d.Resolve(ctx)
 	if err != nil {
@@ -68,9 +85,9 @@ func planOf(ctx context.Context, d opsemu.Design) (*plan.Plan, error) {
 	})
 }
 
-func emulate(t *rapid.T, p *plan.Plan) *engine.Run {
+func emulate(t rapid.TB, p *plan.Plan) *engine.Run {
 	run := engine.New(&p.Setup)
-	if err := run.Add(t.Context(), p.Length.Replications); err != nil {
+	if err := run.Add(context.Background(), p.Length.Replications); err != nil {
 		t.Fatal(err)
 	}
 	return run

@@ -23,7 +23,7 @@ type replication struct {
 	working sync.WaitGroup
 	feed    *feed // nil without a file
 
-	sorter  merge.Sorter
+	sorter  *merge.Sorter
 	batches [][]wire.Packet
 	early   []wire.Packet // handed over before their window
 	referee *merge.Referee
@@ -38,9 +38,9 @@ type replication struct {
 	now    units.Time // that the node has advanced to
 }
 
-func replicate(ctx context.Context, s *Setup, index int, totals *tally.Totals, progress func(share float64)) (Replication, error) {
+func replicate(ctx context.Context, s *Setup, index int, w *worker, progress func(share float64)) (Replication, error) {
 	seed := random.Seed{Design: s.Seed, Replication: index}
-	r := newReplication(s, seed, totals)
+	r := newReplication(s, seed, w)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var group errgroup.Group
@@ -59,7 +59,8 @@ func replicate(ctx context.Context, s *Setup, index int, totals *tally.Totals, p
 		return Replication{}, err
 	}
 	result := Replication{Batches: r.collector.Finish(seed.Stream(random.Jitter, 0))}
-	for _, p := range r.ports {
+	for input, p := range r.ports {
+		w.spare[input] = p.batch
 		result.InputBurst = max(result.InputBurst, p.inputBurst())
 	}
 	if backlog, ok := r.node.Backlog(); ok {
@@ -68,13 +69,12 @@ func replicate(ctx context.Context, s *Setup, index int, totals *tally.Totals, p
 	return result, nil
 }
 
-func newReplication(s *Setup, seed random.Seed, totals *tally.Totals) *replication {
+func newReplication(s *Setup, seed random.Seed, w *worker) *replication {
 	ledgers := make([]wire.Ledger, s.Inputs)
 	r := &replication{
-		Setup: s, referee: merge.NewReferee(s.Fabric, seed.Stream(random.Ties, 0)),
-		collector: tally.NewCollector(&s.Rules, totals, ledgers),
-		// A window should fit the cache, yet repay waking every port and visiting every channel.
-		target: cmp.Or(s.Window, max(4096, 64*s.Inputs, 4*s.Inputs*s.Wavelengths)),
+		Setup: s, sorter: &w.sorter, referee: merge.NewReferee(s.Fabric, seed.Stream(random.Ties, 0)),
+		collector: tally.NewCollector(&s.Rules, w.totals, ledgers),
+		target:    cmp.Or(s.Window, windowSize(s.Inputs, s.Wavelengths)),
 	}
 	r.outbox.Receive = r.collector.Collect
 	if s.Hops > 1 {
@@ -88,10 +88,19 @@ func newReplication(s *Setup, seed random.Seed, totals *tally.Totals) *replicati
 	}
 	for input := range s.Inputs {
 		p := newPort(s, seed, input, &ledgers[input])
-		p.limit, p.traced = 8*r.target/(s.Inputs*s.Wavelengths)+1, r.recorder != nil
+		p.batch, p.limit, p.traced = w.spare[input], 8*r.target/(s.Inputs*s.Wavelengths)+1, r.recorder != nil
 		r.ports = append(r.ports, p)
 	}
 	return r
+}
+
+// windowSize returns enough packets to repay waking every port and visiting every channel.
+func windowSize(ports, wavelengths int) int {
+	perPort := 64
+	if ports > 128 { // no window would fit the cache, so each port wakes cold
+		perPort = min(256, 1<<19/ports)
+	}
+	return max(4096, ports*max(perPort, 4*wavelengths))
 }
 
 // play runs window after window. Each starts at the next arrival, and its length follows the
@@ -114,9 +123,8 @@ func (r *replication) play(ctx context.Context, progress func(share float64)) er
 		if r.feed != nil {
 			asked = min(asked, r.feed.deal(r.ports, asked, r.target))
 		}
-		arrivals, end, work := r.gather(start, asked)
-		r.referee.Settle(arrivals)
-		if err := cmp.Or(r.advance(arrivals, end), r.checkBacklog(len(arrivals), end)); err != nil {
+		last, end, work := r.gather(start, asked)
+		if err := r.playWindow(start, last, end); err != nil {
 			return err
 		}
 		growth := 8.0
@@ -145,9 +153,9 @@ func (r *replication) next() units.Time {
 	return next
 }
 
-// gather collects a window's arrivals in order. A port that meets a burst stops short, and the
-// window then ends there. It also returns how many packets were handled.
-func (r *replication) gather(start, asked units.Time) (arrivals []wire.Packet, end units.Time, work int) {
+// gather collects a window's batches, and returns the time of their last packet. A port that meets
+// a burst stops short, and the window then ends there. Work is how many packets were handled.
+func (r *replication) gather(start, asked units.Time) (last, end units.Time, work int) {
 	for _, p := range r.ports {
 		if p.next < asked || len(p.inbox) > 0 {
 			r.working.Add(1)
@@ -155,7 +163,7 @@ func (r *replication) gather(start, asked units.Time) (arrivals []wire.Packet, e
 		}
 	}
 	r.working.Wait()
-	end, last, work := asked, start, len(r.early)
+	end, last, work = asked, start, len(r.early)
 	r.batches = append(r.batches[:0], r.early)
 	if len(r.early) > 0 {
 		last = r.early[len(r.early)-1].At
@@ -171,17 +179,32 @@ func (r *replication) gather(start, asked units.Time) (arrivals []wire.Packet, e
 		}
 		p.recycle()
 	}
-	sorted := r.sorter.Sort(r.batches, start, last)
-	if len(r.early) > 0 {
-		merge.ByChannel(sorted)
-	}
-	n := sort.Search(len(sorted), func(i int) bool { return sorted[i].At >= end })
-	r.early = append(r.early[:0], sorted[n:]...)
-	return sorted[:n], end, work
+	return last, end, work
 }
 
-func (r *replication) advance(arrivals []wire.Packet, end units.Time) error {
-	err := r.node.Advance(arrivals, end)
+// playWindow takes the gathered packets before end through the node, and keeps the others.
+func (r *replication) playWindow(start, last, end units.Time) error {
+	mixed := len(r.early) > 0
+	r.early = r.early[:0]
+	for sorted := range r.sorter.Merge(r.batches, start, last) {
+		if mixed {
+			merge.ByChannel(sorted)
+		}
+		n := sort.Search(len(sorted), func(i int) bool { return sorted[i].At >= end })
+		if r.early = append(r.early, sorted[n:]...); n == 0 {
+			continue
+		}
+		r.bound += n
+		r.referee.Settle(sorted[:n])
+		if err := r.node.Advance(sorted[:n], sorted[n-1].At+1); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(r.advance(end), r.checkBacklog(end))
+}
+
+func (r *replication) advance(end units.Time) error {
+	err := r.node.Advance(nil, end)
 	r.now = end
 	r.outbox.Flush()
 	if err == nil && r.collector.Overran {
@@ -199,7 +222,7 @@ func (r *replication) drain(ctx context.Context, span units.Time) error {
 		if r.now > units.MaxTime {
 			return ErrTooLong
 		}
-		if err := cmp.Or(ctx.Err(), r.advance(nil, wire.Later(r.now, span))); err != nil {
+		if err := cmp.Or(ctx.Err(), r.advance(wire.Later(r.now, span))); err != nil {
 			return err
 		}
 		before := held
@@ -207,16 +230,16 @@ func (r *replication) drain(ctx context.Context, span units.Time) error {
 			span = wire.Later(span, span)
 		}
 	}
-	return r.advance(nil, wire.Never)
+	return r.advance(wire.Never)
 }
 
-func (r *replication) checkBacklog(arrived int, now units.Time) error {
+func (r *replication) checkBacklog(now units.Time) error {
 	room := cmp.Or(r.Backlog, BacklogLimit) - len(r.early)
 	for _, p := range r.ports {
 		room -= p.ledger.Held()
 	}
 	// Counting what the node holds may take long, so bound it by what has arrived since.
-	if r.bound += arrived; r.bound > room {
+	if r.bound > room {
 		r.bound = r.node.Held(now)
 	}
 	if r.bound > room {

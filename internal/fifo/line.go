@@ -35,14 +35,20 @@ func (l *Line) Waiting(now units.Time) int {
 
 // Join adds a packet that arrives now.
 func (l *Line) Join(now, start units.Time) {
-	*l.latest(0) = start
-	l.joined++
+	if l.push(now, start) {
+		l.newPeak(now, start)
+	}
+}
+
+// push is the part of Join that is small enough to be inlined. It reports a new peak.
+func (l *Line) push(now, start units.Time) bool {
+	starts, last := l.starts, uint(len(l.starts)-1)
+	starts[l.joined&last] = start
 	if now <= l.Peak.Until {
 		l.Peak.Until = start
 	}
-	if *l.latest(uint(l.Peak.Max + 1)) > now {
-		l.newPeak(now, start)
-	}
+	l.joined++
+	return starts[(l.joined-uint(l.Peak.Max)-1)&last] > now
 }
 
 func (l *Line) newPeak(now, start units.Time) {

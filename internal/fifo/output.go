@@ -48,7 +48,9 @@ func (o *Output) Offer(at, length units.Time, size uint32, wavelength int) (unit
 		return 0, false
 	}
 	o.Ends[wavelength] = start + length
-	o.Join(at, start)
+	if o.push(at, start) {
+		o.newPeak(at, start)
+	}
 	return start, true
 }
 

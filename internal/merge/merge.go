@@ -3,6 +3,7 @@ package merge
 
 import (
 	"cmp"
+	"iter"
 	"math/bits"
 	"slices"
 
@@ -17,7 +18,7 @@ import (
 type Sorter struct {
 	counts []uint32
 	sorted []wire.Packet
-	inner  *Sorter // for crowded buckets
+	inner  *Sorter // for pieces, and for crowded buckets
 }
 
 // A grid cuts a span of time into equal buckets.
@@ -26,11 +27,17 @@ type grid struct {
 	scale uint64 // buckets to a picosecond, times 2^63
 }
 
-func newGrid(first, last units.Time, packets int) (g grid, buckets int) {
+func newGrid(first, last units.Time, most int) (g grid, buckets int) {
 	span := uint64(last-first) + 1
-	n := min(2*uint64(packets), span)
+	n := min(uint64(most), span)
 	scale, _ := bits.Div64(n>>1, n<<63, span)
 	return grid{first, scale}, int(n)
+}
+
+// start returns the first time of a bucket, or of what would follow the last one.
+func (g grid) start(bucket int) units.Time {
+	offset, rest := bits.Div64(uint64(bucket)>>1, uint64(bucket)<<63, g.scale)
+	return g.first + units.Time(min(offset+min(rest, 1), uint64(wire.Never-g.first)))
 }
 
 func (g grid) bucket(p *wire.Packet) uint64 {
@@ -38,17 +45,52 @@ func (g grid) bucket(p *wire.Packet) uint64 {
 	return bucket
 }
 
-// Sort returns the packets of all batches, whose times lie in [first, last], in order of time and
-// then as given. The result holds until the next call.
-func (s *Sorter) Sort(batches [][]wire.Packet, first, last units.Time) []wire.Packet {
-	total := 0
-	for _, batch := range batches {
-		total += len(batch)
+// piece is about how many packets can be sorted within the processor's cache.
+const piece = 4096
+
+// Merge yields the packets of all batches, whose times lie in [first, last], in order of time and
+// then as given. A large window comes in pieces, which are never empty and never split an instant.
+// Each holds until the next, and the batches are not read after the first.
+func (s *Sorter) Merge(batches [][]wire.Packet, first, last units.Time) iter.Seq[[]wire.Packet] {
+	return func(yield func([]wire.Packet) bool) {
+		total := 0
+		for _, batch := range batches {
+			total += len(batch)
+		}
+		if total < 3*piece {
+			if total > 0 {
+				yield(s.sort(batches, total, first, last))
+			}
+			return
+		}
+		g := s.distribute(batches, total, total/piece, first, last)
+		from := uint32(0)
+		for bucket, to := range s.counts {
+			start, end := g.start(bucket), min(g.start(bucket+1)-1, last)
+			if to > from && !yield(s.sortApart(s.sorted[from:to], start, end)) {
+				return
+			}
+			from = to
+		}
 	}
-	if total == 0 {
-		return nil
+}
+
+func (s *Sorter) sort(batches [][]wire.Packet, total int, first, last units.Time) []wire.Packet {
+	s.insert(s.distribute(batches, total, 2*total, first, last))
+	return s.sorted
+}
+
+// sortApart sorts some of s's own packets, into other memory.
+func (s *Sorter) sortApart(packets []wire.Packet, first, last units.Time) []wire.Packet {
+	if s.inner == nil {
+		s.inner = &Sorter{}
 	}
-	g, buckets := newGrid(first, last, total)
+	return s.inner.sort([][]wire.Packet{packets}, len(packets), first, last)
+}
+
+// distribute orders the packets by bucket, and leaves in counts where each bucket ends.
+func (s *Sorter) distribute(batches [][]wire.Packet, total, mostBuckets int, first, last units.Time) grid {
+	g, buckets := newGrid(first, last, mostBuckets)
 	s.counts = slices.Grow(s.counts[:0], buckets)[:buckets]
 	s.sorted = slices.Grow(s.sorted[:0], total)[:total]
 	clear(s.counts)
@@ -59,8 +101,7 @@ func (s *Sorter) Sort(batches [][]wire.Packet, first, last units.Time) []wire.Pa
 	for _, batch := range batches {
 		g.scatter(batch, s.counts, s.sorted)
 	}
-	s.insert(s.sorted, g)
-	return s.sorted
+	return g
 }
 
 func (g grid) count(batch []wire.Packet, counts []uint32) {
@@ -97,7 +138,8 @@ func (g grid) scatter(batch []wire.Packet, places []uint32, sorted []wire.Packet
 // farthest is how far the insertion pass moves a packet before it sorts the whole bucket afresh.
 const farthest = 24
 
-func (s *Sorter) insert(packets []wire.Packet, g grid) {
+func (s *Sorter) insert(g grid) {
+	packets := s.sorted
 	for i := disorder(packets, 1); i < len(packets); i = disorder(packets, i+1) {
 		p, j := packets[i], i
 		if i >= farthest && packets[i-farthest].At > p.At {
@@ -133,10 +175,7 @@ func (s *Sorter) sortBucket(packets []wire.Packet, i int, g grid) {
 	for ; to < len(packets) && g.bucket(&packets[to]) == bucket; to++ {
 		first, last = min(first, packets[to].At), max(last, packets[to].At)
 	}
-	if s.inner == nil {
-		s.inner = &Sorter{}
-	}
-	copy(packets[from:], s.inner.Sort([][]wire.Packet{packets[from:to]}, first, last))
+	copy(packets[from:], s.sortApart(packets[from:to], first, last))
 }
 
 // ByChannel orders packets of equal time by input channel, as they would be had they all come

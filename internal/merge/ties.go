@@ -47,11 +47,8 @@ func (r *Referee) markRivals(tie []wire.Packet) {
 // ties yields each run of two or more packets with the same time.
 func ties(packets []wire.Packet) iter.Seq[[]wire.Packet] {
 	return func(yield func([]wire.Packet) bool) {
-		for i := 1; i < len(packets); i++ {
+		for i := repeat(packets, 1); i < len(packets); i = repeat(packets, i+1) {
 			at, from := packets[i].At, i-1
-			if at != packets[from].At {
-				continue
-			}
 			for i < len(packets) && packets[i].At == at {
 				i++
 			}
@@ -60,4 +57,19 @@ func ties(packets []wire.Packet) iter.Seq[[]wire.Packet] {
 			}
 		}
 	}
+}
+
+// repeat returns the first place from i on whose packet has the time of the one before.
+func repeat(packets []wire.Packet, i int) int {
+	if i >= len(packets) {
+		return i
+	}
+	before, rest := packets[i-1].At, packets[i:]
+	for j := range rest {
+		if rest[j].At == before {
+			return i + j
+		}
+		before = rest[j].At
+	}
+	return len(packets)
 }

@@ -99,16 +99,20 @@ func (p *Plan) survey(ctx context.Context) error {
 			return nil, err
 		}
 		player.Speedup, player.Until = speedup, s.Until
-		player.Watch = func(packet traffic.Packet) {
-			time := p.occupancy(packet.Size)
-			p.File.Inputs[packet.Input] += time
-			if !s.SkipSelf || packet.Input != packet.Output {
-				p.File.Outputs[packet.Output] += time
-			}
-		}
+		player.Watch = p.chargePorts
 		return player, nil
 	}
 	return nil
+}
+
+func (p *Plan) chargePorts(packets []traffic.Packet) {
+	for _, packet := range packets {
+		time := p.occupancy(packet.Size)
+		p.File.Inputs[packet.Input] += time
+		if !p.Setup.SkipSelf || packet.Input != packet.Output {
+			p.File.Outputs[packet.Output] += time
+		}
+	}
 }
 
 // rescale brings the survey into the run's time, and returns the factor that divides the file's.

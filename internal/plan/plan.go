@@ -180,7 +180,7 @@ func (p *Plan) setRules() error {
 		p.warn("framing.guard (%v) is shorter than switch.switching_time (%v), which only adds delay. If the switch carries nothing while it changes, raise the guard.", p.Framing.Guard, c.SwitchingTime)
 	}
 	// Each worker has a node and ports of its own. Together they should stay near a gigabyte.
-	state := 400 * float64(max(s.Inputs, s.Outputs)*s.Wavelengths*s.Hops)
+	state := 400*float64(max(s.Inputs, s.Outputs)*s.Wavelengths*s.Hops) + 20e3*float64(s.Inputs)
 	if c.Circuit != nil {
 		state += float64(s.Inputs*s.Inputs) * float64(200+8*s.Wavelengths)
 	}

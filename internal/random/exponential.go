@@ -37,10 +37,16 @@ func (s *Stream) Exp() float64 { return s.ExpFrom(s.Uint64()) }
 
 // ExpFrom is Exp, started from the low bits of a word that the caller drew from s.
 func (s *Stream) ExpFrom(word uint64) float64 {
-	if l, point := &ziggurat[uint8(word)], uint32(word>>8); point < l.inner {
-		return float64(point) * l.step
+	if x, ok := TryExp(word); ok {
+		return x
 	}
 	return s.expEdge(word)
+}
+
+// TryExp is ExpFrom for the 98% of words that suffice alone. It is small enough to be inlined.
+func TryExp(word uint64) (x float64, ok bool) {
+	l, point := &ziggurat[uint8(word)], uint32(word>>8)
+	return float64(point) * l.step, point < l.inner
 }
 
 func (s *Stream) expEdge(word uint64) float64 {

@@ -1,30 +1,45 @@
 // Package reorder sorts a stream of records that are a little out of order, in bounded memory.
 package reorder
 
-import "container/heap"
+import (
+	"container/heap"
+	"math"
+)
 
 // Window is how many records a file's reader holds back for sorting.
 const Window = 1 << 16
+
+// A Key is a record's place in the order. It has two words, since a capture may span years.
+type Key struct{ High, Low int64 }
+
+// Least is before every other key.
+var Least = Key{math.MinInt64, math.MinInt64}
+
+func (k Key) before(other Key) bool {
+	return k.High < other.High || k.High == other.High && k.Low < other.Low
+}
 
 // A Sorter releases records in order, and equal ones as they came. Push records until it is Full,
 // then Pop one for each Push; at the end of the stream, Pop until it is empty.
 //
 // Records that arrive in order pass through a ring. Only the others pay for a heap.
 type Sorter[T any] struct {
-	before func(a, b T) bool
-
-	ring        []T
+	ring        []keyed[T]
 	head, count int
 	late        stragglers[T]
 
-	latest, previous, released T // the greatest pushed, the last pushed, the last popped
-	pushed, outOfOrder         int64
-	popped                     bool
+	latest, previous, released Key // the greatest pushed, the last pushed, the last popped
+	outOfOrder                 int64
+}
+
+type keyed[T any] struct {
+	key    Key
+	record T
 }
 
 // New returns a Sorter that mends any record with at most window greater ones ahead of it.
-func New[T any](window int, before func(a, b T) bool) *Sorter[T] {
-	return &Sorter[T]{before: before, ring: make([]T, window+1), late: stragglers[T]{before: before}}
+func New[T any](window int) *Sorter[T] {
+	return &Sorter[T]{ring: make([]keyed[T], window+1), latest: Least, released: Least}
 }
 
 // Full reports whether a record must be popped before the next is pushed.
@@ -35,42 +50,41 @@ func (s *Sorter[T]) OutOfOrder() int64 { return s.outOfOrder }
 
 // Push adds a record to a Sorter that is not Full. If the record belongs before one that was
 // already popped, Push adds nothing and returns false.
-func (s *Sorter[T]) Push(record T) bool {
+func (s *Sorter[T]) Push(key Key, record T) bool {
 	switch {
-	case s.pushed == 0 || !s.before(record, s.latest):
-		s.ring[s.wrap(s.head+s.count)] = record
+	case !key.before(s.latest):
+		s.ring[s.wrap(s.head+s.count)] = keyed[T]{key, record}
 		s.count++
-		s.latest = record
-	case s.popped && s.before(record, s.released):
+		s.latest = key
+	case key.before(s.released):
 		return false
 	default:
-		if s.before(record, s.previous) {
+		if key.before(s.previous) {
 			s.outOfOrder++
 		}
-		s.late.add(straggler[T]{record, s.pushed})
+		s.late.add(keyed[T]{key, record})
 	}
-	s.previous = record
-	s.pushed++
+	s.previous = key
 	return true
 }
 
 // Pop removes the first record in order. It returns false if there is none.
-func (s *Sorter[T]) Pop() (record T, ok bool) {
+func (s *Sorter[T]) Pop() (key Key, record T, ok bool) {
 	// Every straggler is before the ring's last record, so the ring empties last. It also wins
 	// ties, since it takes nothing equal to a straggler that has already come.
 	if s.count == 0 {
-		return record, false
+		return key, record, false
 	}
-	record = s.ring[s.head]
-	if len(s.late.records) > 0 && s.before(s.late.records[0].record, record) {
-		record = s.late.records[0].record
+	first := s.ring[s.head]
+	if len(s.late.records) > 0 && s.late.records[0].key.before(first.key) {
+		first = s.late.records[0].keyed
 		heap.Pop(&s.late)
 	} else {
 		s.head = s.wrap(s.head + 1)
 		s.count--
 	}
-	s.released, s.popped = record, true
-	return record, true
+	s.released = first.key
+	return first.key, first.record, true
 }
 
 func (s *Sorter[T]) wrap(i int) int {
@@ -81,18 +95,18 @@ func (s *Sorter[T]) wrap(i int) int {
 }
 
 type straggler[T any] struct {
-	record T
-	turn   int64
+	keyed[T]
+	turn int64
 }
 
 // stragglers is a heap whose Push and Pop carry no values, because boxing them would allocate.
 type stragglers[T any] struct {
-	before  func(a, b T) bool
 	records []straggler[T]
+	turns   int64
 }
 
-func (h *stragglers[T]) add(s straggler[T]) {
-	h.records = append(h.records, s)
+func (h *stragglers[T]) add(record keyed[T]) {
+	h.records, h.turns = append(h.records, straggler[T]{record, h.turns}), h.turns+1
 	heap.Push(h, nil)
 }
 
@@ -107,8 +121,5 @@ func (h *stragglers[T]) Pop() any {
 
 func (h *stragglers[T]) Less(i, j int) bool {
 	a, b := &h.records[i], &h.records[j]
-	if a.turn < b.turn {
-		return !h.before(b.record, a.record)
-	}
-	return h.before(a.record, b.record)
+	return a.key.before(b.key) || a.key == b.key && a.turn < b.turn
 }

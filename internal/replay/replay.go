@@ -49,19 +49,31 @@ func Take(ctx context.Context, source *Player, occupancy func(units.Size) float6
 		if ctx.Err() != nil {
 			return s, ctx.Err()
 		}
-		if s.Packets == 0 && n > 0 {
-			s.First = packets[0].Time
+		s.add(packets[:n])
+		for i := range packets[:n] {
+			s.Occupancy += occupancy(packets[i].Size)
 		}
-		for _, p := range packets[:n] {
-			s.Bytes, s.Occupancy = s.Bytes+float64(p.Size), s.Occupancy+occupancy(p.Size)
-			s.Smallest, s.Largest, s.Last = min(s.Smallest, p.Size), max(s.Largest, p.Size), p.Time
-		}
-		s.Packets += int64(n)
 	}
 	if file, ok := source.Source.(described); ok {
 		s.Warnings, s.Tick = file.Warnings(), file.Tick()
 	}
 	return s, nil
+}
+
+func (s *Survey) add(packets []traffic.Packet) {
+	if len(packets) == 0 {
+		return
+	}
+	if s.Packets == 0 {
+		s.First = packets[0].Time
+	}
+	bytes, smallest, largest := s.Bytes, s.Smallest, s.Largest
+	for i := range packets {
+		size := packets[i].Size
+		bytes, smallest, largest = bytes+float64(size), min(smallest, size), max(largest, size)
+	}
+	s.Bytes, s.Smallest, s.Largest = bytes, smallest, largest
+	s.Packets, s.Last = s.Packets+int64(len(packets)), packets[len(packets)-1].Time
 }
 
 // A Player is a Source that passes on another's packets, checked and rescaled.
@@ -72,8 +84,8 @@ type Player struct {
 	Speedup         float64
 	Until           units.Time // it ends here, in rescaled time
 
-	// Watch, if set, sees each packet.
-	Watch func(traffic.Packet)
+	// Watch, if set, sees all that is read.
+	Watch func([]traffic.Packet)
 
 	count, stalls int64
 	clock         units.Time
@@ -89,34 +101,33 @@ func (p *Player) Read(packets []traffic.Packet) (int, error) {
 	}
 	for i := range packets[:n] {
 		packet := &packets[i]
-		if err := p.check(packet); err != nil {
-			return 0, err
+		if p.count++; packet.Time < p.clock || packet.Time > units.MaxTime || packet.Size < 1 || packet.Size > p.Largest ||
+			uint(packet.Input) >= uint(p.Inputs) || uint(packet.Output) >= uint(p.Outputs) {
+			return 0, p.refuse(packet)
 		}
+		p.clock = packet.Time
 		if p.Speedup != 1 {
 			packet.Time = wire.Lasting(float64(packet.Time) / p.Speedup)
 		}
 		if packet.Time >= p.Until {
-			return i, io.EOF
+			n, err = i, io.EOF
+			break
 		}
-		if p.Watch != nil {
-			p.Watch(*packet)
-		}
+	}
+	if p.Watch != nil {
+		p.Watch(packets[:n])
 	}
 	return n, err
 }
 
-func (p *Player) check(packet *traffic.Packet) error {
-	p.count++
+func (p *Player) refuse(packet *traffic.Packet) error {
 	switch {
 	case packet.Time < p.clock || packet.Time > units.MaxTime:
 		return fault.Key("traffic", "the source's packet %d comes at %v, after one at %v; give them in order of time, from 0 to 100 days", p.count, packet.Time, p.clock)
 	case packet.Size < 1 || packet.Size > p.Largest:
 		return fault.Key("traffic", "the source's packet %d has a size of %v; give 1B to %v", p.count, packet.Size, p.Largest)
-	case uint(packet.Input) >= uint(p.Inputs) || uint(packet.Output) >= uint(p.Outputs):
-		return fault.Key("traffic", "the source's packet %d goes from input %d to output %d of a %dx%d switch; count ports from 0", p.count, packet.Input, packet.Output, p.Inputs, p.Outputs)
 	}
-	p.clock = packet.Time
-	return nil
+	return fault.Key("traffic", "the source's packet %d goes from input %d to output %d of a %dx%d switch; count ports from 0", p.count, packet.Input, packet.Output, p.Inputs, p.Outputs)
 }
 
 // Close closes the source behind it.

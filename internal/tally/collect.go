@@ -25,7 +25,7 @@ func (c *Collector) Collect(outcomes []wire.Outcome) {
 	}
 }
 
-func plain(o *wire.Outcome) bool { return uint8(o.Marks&^wire.Contended)|o.Hops == 0 }
+func plain(o *wire.Outcome) bool { return o.Marks <= wire.Contended && o.Hops == 0 }
 
 // precedes reports whether o lies wholly in the warm-up, and nothing else depends on it.
 func (c *Collector) precedes(o *wire.Outcome) bool {
@@ -50,17 +50,9 @@ func (c *Collector) collectRun(outcomes []wire.Outcome) int {
 		r.ends = min(r.ends, to)
 	}
 	i := 0
-	for ; i < len(outcomes); i++ {
-		if o := &outcomes[i]; o.Size == c.UsualSize && o.At == o.Born {
-			if i += c.addUsual(&r, outcomes[i:]); i == len(outcomes) {
-				break
-			}
-		}
-		o := &outcomes[i]
-		if !r.holds(o) {
-			break
-		}
-		c.add(&r, b, o)
+	for i < len(outcomes) && r.holds(&outcomes[i]) {
+		i += c.addUsual(&r, outcomes[i:])
+		i += c.addOthers(&r, b, outcomes[i:])
 	}
 	b.Fates[wire.Delivered] += r.packets
 	b.Moved, b.Nodes = b.Moved+r.packets, b.Nodes+r.packets
@@ -78,55 +70,71 @@ func (c *Collector) collectRun(outcomes []wire.Outcome) int {
 	return i
 }
 
-// add counts an outcome that was born in the run's batch.
-func (c *Collector) add(r *run, b *Batch, o *wire.Outcome) {
-	sending := c.Send(o.Size)
-	end := o.Start + max(sending+c.Guard, c.Slot)
-	switch {
-	case !plain(o) || uint64(end) > uint64(r.ends):
-		c.record(o)
-	case o.Fate != wire.Delivered:
-		b.Moved, b.MovedLost = b.Moved+1, b.MovedLost+1
-		c.lose(b, o)
-	default:
-		access, wait := o.At-o.Born, o.Start-o.At
-		r.packets, r.bytes, r.last = r.packets+1, r.bytes+int64(o.Size), max(r.last, end)
-		r.waits, r.accesses, r.sendings = r.waits+wait, r.accesses+access, r.sendings+sending
-		r.contended += above(wait|units.Time(o.Marks), 0)
-		r.late += above(wait+sending, c.Deadline-c.PerNode)
-		c.totals.deliver(o)
-		c.totals.observe(access, wait, wait+sending)
+// addOthers counts outcomes that were born in the run's batch, until the next might be a usual
+// one. It returns how many there were.
+func (c *Collector) addOthers(r *run, b *Batch, outcomes []wire.Outcome) int {
+	for i := range outcomes {
+		o := &outcomes[i]
+		if !r.holds(o) || o.Size == c.UsualSize && i > 0 && o.At == o.Born {
+			return i
+		}
+		sending := c.Send(o.Size)
+		end := o.Start + max(sending+c.Guard, c.Slot)
+		switch {
+		case !plain(o) || uint64(end) > uint64(r.ends):
+			c.record(o)
+		case o.Fate != wire.Delivered:
+			b.Moved, b.MovedLost = b.Moved+1, b.MovedLost+1
+			c.lose(b, o)
+		default:
+			access, wait := o.At-o.Born, o.Start-o.At
+			r.packets, r.bytes, r.last = r.packets+1, r.bytes+int64(o.Size), max(r.last, end)
+			r.waits, r.accesses, r.sendings = r.waits+wait, r.accesses+access, r.sendings+sending
+			r.contended += above(wait|units.Time(o.Marks), 0)
+			r.late += above(wait+sending, c.Deadline-c.PerNode)
+			c.totals.deliver(o)
+			c.totals.observe(access, wait, wait+sending)
+		}
 	}
+	return len(outcomes)
 }
 
-// addUsual is add for as long as packets are delivered, have the usual size and had no access
+// addUsual counts packets for as long as they are delivered, have the usual size and had no access
 // delay. Those differ only in their wait. It returns how many there were.
 func (c *Collector) addUsual(r *run, outcomes []wire.Outcome) int {
 	size, sending, hold := c.UsualSize, c.Send(c.UsualSize), c.Hold(c.UsualSize)
-	deadline := c.Deadline - c.PerNode - sending
-	n := 0
-	var waits, longest, last units.Time
-	var contended int64
-	for ; n < len(outcomes); n++ {
-		o := &outcomes[n]
-		if o.Size != size || o.At != o.Born || !r.holds(o) || uint64(o.Start+hold) > uint64(r.ends) || !plain(o) || o.Fate != wire.Delivered {
-			break
-		}
-		wait := o.Start - o.At
-		waits, longest, last = waits+wait, max(longest, wait), max(last, o.Start+hold)
-		contended += above(wait|units.Time(o.Marks), 0)
-	}
+	outcomes, longest := r.usual(outcomes, size, hold)
+	n := int64(len(outcomes))
 	if n == 0 {
 		return 0
 	}
-	for i := 0; longest > deadline && i < n; i++ {
+	for i, deadline := 0, c.Deadline-c.PerNode-sending; longest > deadline && i < len(outcomes); i++ {
 		r.late += above(outcomes[i].Start-outcomes[i].At, deadline)
 	}
-	c.totals.deliverUsual(outcomes[:n], longest)
-	r.packets, r.bytes, r.last = r.packets+int64(n), r.bytes+int64(n)*int64(size), max(r.last, last)
-	r.waits, r.sendings = r.waits+waits, r.sendings+units.Time(n)*sending
-	r.contended += contended
-	return n
+	var waits, last units.Time
+	var contended int64
+	for i := range outcomes {
+		o := &outcomes[i]
+		waits, last = waits+o.Start-o.At, max(last, o.Start)
+		contended += above((o.Start-o.At)|units.Time(o.Marks), 0)
+	}
+	c.totals.deliverUsual(outcomes, longest)
+	r.packets, r.bytes, r.last = r.packets+n, r.bytes+n*int64(size), max(r.last, last+hold)
+	r.waits, r.sendings, r.contended = r.waits+waits, r.sendings+units.Time(n)*sending, r.contended+contended
+	return len(outcomes)
+}
+
+// usual returns the first outcomes that addUsual may count, and their longest wait.
+func (r *run) usual(outcomes []wire.Outcome, size uint32, hold units.Time) (_ []wire.Outcome, longest units.Time) {
+	from, births, starts := r.from, uint64(r.to-r.from), uint64(max(r.ends-hold+1, 0))
+	for i := range outcomes {
+		o := &outcomes[i]
+		if o.Size != size || o.At != o.Born || uint64(o.At-from) >= births || uint64(o.Start) >= starts || !plain(o) || o.Fate != wire.Delivered {
+			return outcomes[:i], longest
+		}
+		longest = max(longest, o.Start-o.At)
+	}
+	return outcomes, longest
 }
 
 // above returns 1 if t is above limit, and otherwise 0, without a branch.
@@ -139,9 +147,11 @@ func (t *Totals) deliver(o *wire.Outcome) {
 
 func (t *Totals) deliverUsual(outcomes []wire.Outcome, longest units.Time) {
 	t.usual.Expect(longest)
+	inputs, outputs, waits := t.Inputs, t.Outputs, t.usual // copies that stay in registers
 	for i := range outcomes {
 		o := &outcomes[i]
-		t.deliver(o)
-		t.usual.AddExpected(o.Start - o.At)
+		inputs[o.Input].Delivered++
+		outputs[o.Output].Delivered++
+		waits.AddExpected(o.Start - o.At)
 	}
 }

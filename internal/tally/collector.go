@@ -152,9 +152,11 @@ func (c *Collector) deliver(b *Batch, o *wire.Outcome, sending, nodes units.Time
 }
 
 func (t *Totals) observe(access, wait, total units.Time) {
-	t.Wait.Add(wait)
+	t.Wait.Expect(wait)
+	t.Wait.AddExpected(wait)
 	if access == 0 {
-		t.prompt.Add(total)
+		t.prompt.Expect(total)
+		t.prompt.AddExpected(total)
 		return
 	}
 	t.Access.Add(access)

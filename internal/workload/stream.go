@@ -47,8 +47,7 @@ func open(path string, p Ports, f format) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	sorter := reorder.New(reorder.Window, func(a, b traffic.Packet) bool { return a.Time < b.Time })
-	return &Stream{path: path, rows: rows, sorter: sorter, tick: units.Second}, nil
+	return &Stream{path: path, rows: rows, sorter: reorder.New[traffic.Packet](reorder.Window), tick: units.Second}, nil
 }
 
 // Close closes the file.
@@ -69,7 +68,7 @@ func (s *Stream) Read(packets []traffic.Packet) (int, error) {
 		if err := s.rows.Err(); err != nil {
 			return n, err
 		}
-		next, ok := s.sorter.Pop()
+		_, next, ok := s.sorter.Pop()
 		if !ok {
 			return n, io.EOF
 		}
@@ -91,7 +90,7 @@ func (s *Stream) pushRow() {
 	s.earliest, s.latest = min(s.earliest, row.Time), max(s.latest, row.Time)
 	if !ok || s.latest-units.MaxTime > s.earliest {
 		s.failSpan()
-	} else if !s.sorter.Push(row) {
+	} else if !s.sorter.Push(reorder.Key{Low: int64(row.Time)}, row) {
 		s.rows.Fail("the row belongs more than %d rows earlier; sort the file by time", reorder.Window)
 	}
 	if row.Time != s.previous {
