@@ -12,8 +12,8 @@ import (
 // The baseline is M/D/1/8 at load 0.8. Its losses come in clumps, which makes the variance of
 // their count less than clumping times its mean.
 const (
-	exactLoss units.Ratio = 0.0087895
-	clumping              = 5
+	exactLoss = units.Ratio(0.0087895)
+	clumping  = 5
 )
 
 func ns3(mode string, packets int) program {
