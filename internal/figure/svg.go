@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"image/color"
+	"regexp"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -57,7 +58,20 @@ func render(x, y scale, height vg.Length, data plot.Plotter, l legend) Picture {
 	var file strings.Builder
 	svg.WriteTo(&file) // which cannot fail
 	shapes := file.String()[strings.Index(file.String(), "<g "):]
-	return Picture{total, strings.ReplaceAll(shapes, gonumFont, `style="`)}
+	shapes = strings.ReplaceAll(shapes, gonumFont, `style="`)
+	return Picture{total, textContent.ReplaceAllStringFunc(shapes, pinWidth)}
+}
+
+var textContent = regexp.MustCompile(`>[^<>]*</text>`)
+
+// pinWidth holds a long text to the width that it was laid out at, since a reader who lacks the
+// font may get a wider one.
+func pinWidth(content string) string {
+	w := lettering.Width(html.UnescapeString(strings.TrimSuffix(content[1:], "</text>")))
+	if w < width/5 {
+		return content
+	}
+	return fmt.Sprintf(` textLength="%.1f" lengthAdjust="spacingAndGlyphs"%s`, w.Points(), content)
 }
 
 func (s scale) apply(a *plot.Axis, room vg.Length) {
