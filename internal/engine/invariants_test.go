@@ -61,15 +61,18 @@ func TestRandomDesigns(t *testing.T) {
 func TestLargeWindowsChangeNothing(t *testing.T) {
 	for _, family := range slices.Sorted(maps.Keys(families)) {
 		folder := t.TempDir()
-		d := rapid.Custom(func(t *rapid.T) opsemu.Design { return drawDesign(t, folder, family) }).Filter(func(d opsemu.Design) bool { return d.Run.Packets > 0 }).Example(1)
-		d.Run.Packets, d.Run.Replications = 60_000, 1
-		p, err := planOf(t.Context(), d)
-		if err != nil {
-			t.Fatal(err)
-		}
-		want := figures(emulate(t, p))
-		if p.Setup.Window = 30_000; figures(emulate(t, p)) != want {
-			t.Errorf("%s: the figures differ for %+v", family, d)
+		designs := rapid.Custom(func(t *rapid.T) opsemu.Design { return drawDesign(t, folder, family) }).Filter(func(d opsemu.Design) bool { return d.Run.Packets > 0 })
+		for seed := range 6 {
+			d := designs.Example(seed)
+			d.Run.Packets, d.Run.Replications = 60_000, 1
+			p, err := planOf(t.Context(), d)
+			if err != nil {
+				t.Fatal(err)
+			}
+			want := figures(emulate(t, p))
+			if p.Setup.Window = 20_000; figures(emulate(t, p)) != want {
+				t.Errorf("%s: the figures differ for %+v", family, d)
+			}
 		}
 	}
 }

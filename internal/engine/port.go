@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"opsemu.example/opsemu/internal/merge"
 	"opsemu.example/opsemu/internal/random"
 	"opsemu.example/opsemu/internal/wire"
 	"opsemu.example/opsemu/traffic"
@@ -18,6 +19,7 @@ type port struct {
 	ledger  *wire.Ledger
 	limit   int // packets from each lane in one window
 	traced  bool
+	sorts   bool // its lanes' packets into one order
 	windows chan units.Time
 
 	inbox []traffic.Packet // its share of a file's window
@@ -67,6 +69,9 @@ func (p *port) serve(working *sync.WaitGroup) {
 		p.takeInbox()
 		for i := range p.lanes {
 			p.fill(&p.lanes[i], end)
+		}
+		if p.sorts {
+			merge.Order(p.batch)
 		}
 		p.work = max(p.work, len(p.batch))
 		p.findNext()

@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"iter"
+	"slices"
 	"sort"
 	"sync"
 
@@ -26,6 +28,7 @@ type replication struct {
 	sorter  *merge.Sorter
 	batches [][]wire.Packet
 	early   []wire.Packet // handed over before their window
+	spare   []wire.Packet // takes turns with early
 	referee *merge.Referee
 
 	node      wire.Node
@@ -89,6 +92,7 @@ func newReplication(s *Setup, seed random.Seed, w *worker) *replication {
 	for input := range s.Inputs {
 		p := newPort(s, seed, input, &ledgers[input])
 		p.batch, p.limit, p.traced = w.spare[input], 8*r.target/(s.Inputs*s.Wavelengths)+1, r.recorder != nil
+		p.sorts = r.large() && s.Wavelengths > 1
 		r.ports = append(r.ports, p)
 	}
 	return r
@@ -98,7 +102,7 @@ func newReplication(s *Setup, seed random.Seed, w *worker) *replication {
 func windowSize(ports, wavelengths int) int {
 	perPort := 64
 	if ports > 128 { // no window would fit the cache, so each port wakes cold
-		perPort = min(256, 1<<19/ports)
+		perPort = min(512, 1<<20/ports)
 	}
 	return max(4096, ports*max(perPort, 4*wavelengths))
 }
@@ -185,8 +189,8 @@ func (r *replication) gather(start, asked units.Time) (last, end units.Time, wor
 // playWindow takes the gathered packets before end through the node, and keeps the others.
 func (r *replication) playWindow(start, last, end units.Time) error {
 	mixed := len(r.early) > 0
-	r.early = r.early[:0]
-	for sorted := range r.sorter.Merge(r.batches, start, last) {
+	r.early, r.spare = r.spare[:0], r.early
+	for sorted := range r.merge(start, last) {
 		if mixed {
 			merge.ByChannel(sorted)
 		}
@@ -201,6 +205,16 @@ func (r *replication) playWindow(start, last, end units.Time) error {
 		}
 	}
 	return cmp.Or(r.advance(end), r.checkBacklog(end))
+}
+
+// large reports whether a window overflows the cache, and so is merged in pieces.
+func (r *replication) large() bool { return r.target >= 3*merge.Piece }
+
+func (r *replication) merge(start, last units.Time) iter.Seq[[]wire.Packet] {
+	if r.large() {
+		return r.sorter.Pieces(r.batches, start, last)
+	}
+	return slices.Values([][]wire.Packet{r.sorter.Sort(r.batches, start, last)})
 }
 
 func (r *replication) advance(end units.Time) error {

@@ -3,7 +3,6 @@ package merge
 
 import (
 	"cmp"
-	"iter"
 	"math/bits"
 	"slices"
 
@@ -18,7 +17,8 @@ import (
 type Sorter struct {
 	counts []uint32
 	sorted []wire.Packet
-	inner  *Sorter // for pieces, and for crowded buckets
+	heads  [][]wire.Packet // the batches' shares of a piece
+	inner  *Sorter         // for crowded buckets
 }
 
 // A grid cuts a span of time into equal buckets.
@@ -45,52 +45,27 @@ func (g grid) bucket(p *wire.Packet) uint64 {
 	return bucket
 }
 
-// piece is about how many packets can be sorted within the processor's cache.
-const piece = 4096
-
-// Merge yields the packets of all batches, whose times lie in [first, last], in order of time and
-// then as given. A large window comes in pieces, which are never empty and never split an instant.
-// Each holds until the next, and the batches are not read after the first.
-func (s *Sorter) Merge(batches [][]wire.Packet, first, last units.Time) iter.Seq[[]wire.Packet] {
-	return func(yield func([]wire.Packet) bool) {
-		total := 0
-		for _, batch := range batches {
-			total += len(batch)
-		}
-		if total < 3*piece {
-			if total > 0 {
-				yield(s.sort(batches, total, first, last))
-			}
-			return
-		}
-		g := s.distribute(batches, total, total/piece, first, last)
-		from := uint32(0)
-		for bucket, to := range s.counts {
-			start, end := g.start(bucket), min(g.start(bucket+1)-1, last)
-			if to > from && !yield(s.sortApart(s.sorted[from:to], start, end)) {
-				return
-			}
-			from = to
-		}
+// Sort returns the packets of all batches, whose times lie in [first, last], in order of time and
+// then as given. They hold until the next call.
+func (s *Sorter) Sort(batches [][]wire.Packet, first, last units.Time) []wire.Packet {
+	total := length(batches)
+	if total == 0 {
+		return nil
 	}
-}
-
-func (s *Sorter) sort(batches [][]wire.Packet, total int, first, last units.Time) []wire.Packet {
-	s.insert(s.distribute(batches, total, 2*total, first, last))
+	s.insert(s.distribute(batches, total, first, last))
 	return s.sorted
 }
 
-// sortApart sorts some of s's own packets, into other memory.
-func (s *Sorter) sortApart(packets []wire.Packet, first, last units.Time) []wire.Packet {
-	if s.inner == nil {
-		s.inner = &Sorter{}
+func length(batches [][]wire.Packet) (total int) {
+	for _, batch := range batches {
+		total += len(batch)
 	}
-	return s.inner.sort([][]wire.Packet{packets}, len(packets), first, last)
+	return total
 }
 
 // distribute orders the packets by bucket, and leaves in counts where each bucket ends.
-func (s *Sorter) distribute(batches [][]wire.Packet, total, mostBuckets int, first, last units.Time) grid {
-	g, buckets := newGrid(first, last, mostBuckets)
+func (s *Sorter) distribute(batches [][]wire.Packet, total int, first, last units.Time) grid {
+	g, buckets := newGrid(first, last, 2*total)
 	s.counts = slices.Grow(s.counts[:0], buckets)[:buckets]
 	s.sorted = slices.Grow(s.sorted[:0], total)[:total]
 	clear(s.counts)
@@ -175,7 +150,10 @@ func (s *Sorter) sortBucket(packets []wire.Packet, i int, g grid) {
 	for ; to < len(packets) && g.bucket(&packets[to]) == bucket; to++ {
 		first, last = min(first, packets[to].At), max(last, packets[to].At)
 	}
-	copy(packets[from:], s.sortApart(packets[from:to], first, last))
+	if s.inner == nil {
+		s.inner = &Sorter{}
+	}
+	copy(packets[from:], s.inner.Sort([][]wire.Packet{packets[from:to]}, first, last))
 }
 
 // ByChannel orders packets of equal time by input channel, as they would be had they all come

@@ -25,7 +25,7 @@ func TestSortAgreesWithAStableSort(t *testing.T) {
 		within := func(bits int) units.Time { return units.Time(source.Int64N(1 << bits)) }
 		first, spread := within(61), rapid.IntRange(0, 61).Draw(t, "spread")
 		batches, last := make([][]wire.Packet, rapid.IntRange(1, 6).Draw(t, "batches")), first
-		most := rapid.SampledFrom([]int{200, 200, 200, 3 * piece}).Draw(t, "most")
+		most := rapid.SampledFrom([]int{200, 200, 200, 3 * Piece}).Draw(t, "most")
 		for _, width := range rapid.SliceOfN(rapid.IntRange(0, spread), 0, 6).Draw(t, "widths") {
 			centre := first + within(spread)
 			for range source.IntN(most) {
@@ -35,15 +35,21 @@ func TestSortAgreesWithAStableSort(t *testing.T) {
 		}
 		want := slices.Concat(batches...)
 		slices.SortStableFunc(want, func(a, b wire.Packet) int { return cmp.Compare(a.At, b.At) })
+		if got := sorter.Sort(batches, first, last); !slices.Equal(got, want) {
+			t.Fatalf("got %v\nwant %v", got, want)
+		}
+		for _, batch := range batches {
+			Order(batch)
+		}
 		var got []wire.Packet
-		for sorted := range sorter.Merge(batches, first, last) {
-			if len(got) > 0 && got[len(got)-1].At == sorted[0].At {
+		for sorted := range sorter.Pieces(batches, first, last) {
+			if len(got) > 0 && len(sorted) > 0 && got[len(got)-1].At == sorted[0].At {
 				t.Fatalf("two pieces share the instant %v", sorted[0].At)
 			}
 			got = append(got, sorted...)
 		}
 		if !slices.Equal(got, want) {
-			t.Fatalf("got %v\nwant %v", got, want)
+			t.Fatalf("in pieces, got %v\nwant %v", got, want)
 		}
 	})
 }
