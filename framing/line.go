@@ -16,7 +16,7 @@ type line struct {
 }
 
 func (l *line) Push(p *wire.Packet) {
-	if l.timing.Slot == 0 || p.Size <= l.timing.Payload {
+	if l.whole(p) {
 		l.send(p)
 		return
 	}
@@ -35,11 +35,32 @@ func emptySlot(p wire.Packet) wire.Packet {
 	return p
 }
 
-func (l *line) send(p *wire.Packet) {
-	at := max(p.At, l.free)
-	if l.timing.Slot > 0 && at > l.free {
-		at = wire.RoundUp(at, l.timing.Slot)
+func (l *line) Pass(packets []wire.Packet, end units.Time) int {
+	if l.queue.Len() > 0 {
+		return 0
 	}
+	for i := range packets {
+		p := &packets[i]
+		at := l.start(p)
+		if at >= end || !l.whole(p) {
+			return i
+		}
+		p.At, l.free = at, wire.Later(at, l.timing.Hold(p.Size))
+	}
+	return len(packets)
+}
+
+func (l *line) whole(p *wire.Packet) bool { return l.timing.Slot == 0 || p.Size <= l.timing.Payload }
+
+func (l *line) start(p *wire.Packet) units.Time {
+	if l.timing.Slot > 0 && p.At > l.free {
+		return wire.RoundUp(p.At, l.timing.Slot)
+	}
+	return max(p.At, l.free)
+}
+
+func (l *line) send(p *wire.Packet) {
+	at := l.start(p)
 	l.free = wire.Later(at, l.timing.Hold(p.Size))
 	queued := l.ledger.Waiting.Extend(&l.queue)
 	*queued = *p

@@ -8,7 +8,7 @@ import (
 // A packer fills a slot for each output, and gives it to the line when it is full or has waited
 // for the timeout. A packet may span slots.
 type packer struct {
-	line
+	line    line
 	timeout units.Time
 	open    map[uint16]*openSlot // by output
 	oldest  *openSlot            // the open slots, linked in order of deadline
@@ -28,14 +28,14 @@ func (k *packer) Push(p *wire.Packet) {
 		slot = &openSlot{}
 		k.open[p.Output] = slot
 	}
-	parcel := k.ledger.Open(*p)
+	parcel := k.line.ledger.Open(*p)
 	for left := p.Size; left > 0; {
 		if slot.Size == 0 {
 			k.start(slot, *p)
 		}
-		size := min(left, k.timing.Payload-slot.Size)
-		k.ledger.Load(&slot.Packet, parcel, size)
-		if left -= size; slot.Size == k.timing.Payload {
+		size := min(left, k.line.timing.Payload-slot.Size)
+		k.line.ledger.Load(&slot.Packet, parcel, size)
+		if left -= size; slot.Size == k.line.timing.Payload {
 			slot.At = p.At
 			k.close(slot)
 		}
@@ -54,7 +54,7 @@ func (k *packer) start(slot *openSlot, p wire.Packet) {
 }
 
 func (k *packer) close(slot *openSlot) {
-	k.send(&slot.Packet)
+	k.line.send(&slot.Packet)
 	if slot.older == nil {
 		k.oldest = slot.newer
 	} else {
@@ -77,7 +77,7 @@ func (k *packer) expire(now units.Time) {
 
 func (k *packer) Free(now units.Time) units.Time {
 	k.expire(now)
-	return k.free
+	return k.line.free
 }
 
 func (k *packer) Next() units.Time {

@@ -30,6 +30,8 @@ type classic struct {
 	link      LinkType
 	perSecond uint32 // clock ticks
 	blanks    int64  // records in a row that are all zeros
+	ahead     []byte // what the buffer holds from the next record on
+	skimmed   int    // bytes passed over, and not yet taken from the buffer
 }
 
 func isClassic(head []byte) bool {
@@ -64,15 +66,33 @@ func (c *classic) number(b []byte) uint32 {
 	return n
 }
 
-func (c *classic) next(record *Record) ([]byte, error) {
-	header, err := c.in.Peek(recordHeaderSize)
-	if err != nil {
-		if len(header) > 0 {
-			err = midRecord(err)
-		}
-		return nil, err
+// lookAhead finds at least a record's header in the buffer.
+func (c *classic) lookAhead() error {
+	if err := c.catchUp(); err != nil {
+		return err
 	}
-	header = header[:recordHeaderSize]
+	if header, err := c.in.Peek(recordHeaderSize); len(header) == 0 {
+		return err
+	} else if err != nil {
+		return midRecord(err)
+	}
+	c.ahead, _ = c.in.Peek(c.in.Buffered())
+	return nil
+}
+
+func (c *classic) catchUp() error {
+	_, err := c.in.Discard(c.skimmed)
+	c.skimmed = 0
+	return err
+}
+
+func (c *classic) next(record *Record) ([]byte, error) {
+	if len(c.ahead) < recordHeaderSize {
+		if err := c.lookAhead(); err != nil {
+			return nil, err
+		}
+	}
+	header := c.ahead[:recordHeaderSize]
 	stamp, lengths := binary.LittleEndian.Uint64(header), binary.LittleEndian.Uint64(header[8:])
 	if c.bigEndian {
 		stamp, lengths = bits.RotateLeft64(bits.ReverseBytes64(stamp), 32), bits.RotateLeft64(bits.ReverseBytes64(lengths), 32)
@@ -88,18 +108,25 @@ func (c *classic) next(record *Record) ([]byte, error) {
 		return nil, damaged("there are only zeros where records should be")
 	}
 	var frame []byte
+	var err error
+	size := recordHeaderSize + int(captured)
 	if c.in.skim {
-		_, err = c.in.Discard(recordHeaderSize + int(captured))
+		if c.skimmed += size; size > len(c.ahead) {
+			err = c.catchUp()
+		}
 	} else {
 		// Some writers keep more than the wire length or their own snap length, which gopacket refuses.
-		copy(header[12:16], header[8:12])
+		if captured > length {
+			copy(header[12:16], header[8:12])
+		}
 		c.packets.SetSnaplen(captured)
 		frame, _, err = c.packets.ZeroCopyReadPacketData()
 	}
 	if err != nil {
 		return nil, midRecord(err)
 	}
-	c.in.offset += recordHeaderSize + int64(captured)
+	c.ahead = c.ahead[min(size, len(c.ahead)):]
+	c.in.offset += int64(size)
 	record.Time = Stamp{int64(seconds), units.Time(ticks) * c.in.resolution}
 	if ticks >= c.perSecond {
 		record.Time = Stamp{int64(seconds) + 1, 0}

@@ -66,7 +66,7 @@ func newPort(s *Setup, seed random.Seed, input int, ledger *wire.Ledger) *port {
 
 func (p *port) serve(working *sync.WaitGroup) {
 	for end := range p.windows {
-		p.takeInbox()
+		p.takeInbox(end)
 		for i := range p.lanes {
 			p.fill(&p.lanes[i], end)
 		}
@@ -141,7 +141,7 @@ func (p *port) settle(packet wire.Packet, fate wire.Fate) {
 }
 
 // takeInbox gives each of a file's packets or flows to the wavelength that is free first.
-func (p *port) takeInbox() {
+func (p *port) takeInbox(end units.Time) {
 	// All are built before any is copied, since reading back narrow stores at once stalls the processor.
 	p.fresh = slices.Grow(p.fresh[:0], len(p.inbox))[:len(p.inbox)]
 	clear(p.fresh)
@@ -149,8 +149,8 @@ func (p *port) takeInbox() {
 		packet := &p.fresh[i]
 		packet.At, packet.Born, packet.Size, packet.Input, packet.Output = in.Time, in.Time, uint32(in.Size), uint16(in.Input), uint16(in.Output)
 	}
-	for n, in := range p.inbox {
-		w := 0
+	for n := p.pass(end); n < len(p.inbox); n++ {
+		in, w := &p.inbox[n], 0
 		for i := 1; i < len(p.lanes); i++ {
 			if p.lanes[i].free(in.Time) < p.lanes[w].free(in.Time) {
 				w = i
@@ -169,6 +169,21 @@ func (p *port) takeInbox() {
 		p.admit(l, &p.fresh[n])
 	}
 	p.inbox = p.inbox[:0]
+}
+
+// pass moves fresh packets straight to the batch while nothing can hold them, and returns how many.
+func (p *port) pass(end units.Time) int {
+	l := &p.lanes[0]
+	line, ok := l.framer.(wire.Passer)
+	if !ok || len(p.lanes) > 1 || l.source != nil || l.shaper != nil || p.SkipSelf {
+		return 0
+	}
+	n := line.Pass(p.fresh, end)
+	if n > 0 {
+		p.noteBirths(p.fresh[:n])
+		p.batch, p.work, p.last = append(p.batch, p.fresh[:n]...), p.work+n, p.fresh[n-1].At
+	}
+	return n
 }
 
 func (l *lane) free(now units.Time) units.Time {

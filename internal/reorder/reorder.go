@@ -75,16 +75,16 @@ func (s *Sorter[T]) Pop() (key Key, record T, ok bool) {
 	if s.count == 0 {
 		return key, record, false
 	}
-	first := s.ring[s.head]
-	if len(s.late.records) > 0 && s.late.records[0].key.before(first.key) {
-		first = s.late.records[0].keyed
+	key, record = s.ring[s.head].key, s.ring[s.head].record
+	if late := s.late.records; len(late) > 0 && late[0].key.before(key) {
+		key, record = late[0].key, late[0].record
 		heap.Pop(&s.late)
 	} else {
 		s.head = s.wrap(s.head + 1)
 		s.count--
 	}
-	s.released = first.key
-	return first.key, first.record, true
+	s.released = key
+	return key, record, true
 }
 
 func (s *Sorter[T]) wrap(i int) int {

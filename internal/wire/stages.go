@@ -48,6 +48,13 @@ type Framer interface {
 	Free(now units.Time) units.Time
 }
 
+// A Passer is a Framer that need not queue what it can send soon.
+type Passer interface {
+	// Pass dates packets in place, as Push and Fill would, and returns how many. It stops at the
+	// first that must wait until end, or be cut.
+	Pass(packets []Packet, end units.Time) int
+}
+
 // A Shaper is a token bucket.
 type Shaper interface {
 	// Admit returns when a packet may go that is ready at the given time, or false to drop it.
