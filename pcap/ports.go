@@ -1,7 +1,6 @@
 package pcap
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"net/netip"
 	"slices"
@@ -66,7 +65,7 @@ func (p *ports) of(h *capture.Headers, n int64) (input, output int32) {
 		output = ^int32(destination >> 33)
 	}
 	if h.IP && len(p.hosts) > 0 {
-		input, output = p.listed(h.Source, p.inputs, input), p.listed(h.Destination, p.outputs, output)
+		input, output = p.listed(h.Source.Addr(), p.inputs, input), p.listed(h.Destination.Addr(), p.outputs, output)
 	}
 	return input, output
 }
@@ -82,13 +81,12 @@ func (p *ports) listed(a netip.Addr, count, otherwise int32) int32 {
 	return otherwise
 }
 
-func (p *ports) hashIP(a netip.Addr) uint64 {
-	if a.Is4() {
-		b := a.As4()
-		return mix(p.key, uint64(binary.BigEndian.Uint32(b[:])))
+func (p *ports) hashIP(a capture.Address) uint64 {
+	hash := p.key
+	if a.V6 {
+		hash = mix(hash, a.High)
 	}
-	b := a.As16()
-	return mix(mix(p.key, binary.BigEndian.Uint64(b[:])), binary.BigEndian.Uint64(b[8:]))
+	return mix(hash, a.Low)
 }
 
 // hashLink hashes a number of the caller's in place of a missing address, to spread such frames.

@@ -2,7 +2,6 @@ package pcap
 
 import (
 	"io"
-	"math"
 
 	"opsemu.example/opsemu/internal/capture"
 	"opsemu.example/opsemu/internal/fault"
@@ -12,13 +11,17 @@ import (
 )
 
 // undated is the time of records ahead of the first that has one. They play together with it.
-var undated = capture.Stamp{Seconds: math.MinInt64}
+var undated = capture.Stamp{Seconds: reorder.Least.High, Fraction: units.Time(reorder.Least.Low)}
 
 // An entry is a record waiting to be sorted.
 type entry struct {
 	size          uint32
 	input, output int32
 }
+
+type item = reorder.Item[entry]
+
+const batchSize = 128
 
 // A timeline turns a file's records into packets in order of time, from 0.
 type timeline struct {
@@ -27,10 +30,10 @@ type timeline struct {
 	ports  *ports
 	maxGap units.Time
 
-	record capture.Record
+	batch  [batchSize]capture.Record
+	items  [batchSize]item
+	ready  []item // sorted and not yet played, at the front of items
 	sorter *reorder.Sorter[entry]
-	ended  bool
-	read   reorder.Key   // of the last record read
 	played capture.Stamp // of the last packet given out
 	now    units.Time
 	clock  clock
@@ -44,56 +47,93 @@ func newTimeline(path string, file *capture.Reader, ports *ports, maxGap units.T
 		file.SkipHeaders()
 	}
 	return &timeline{
-		path: path, file: file, ports: ports, maxGap: maxGap, read: reorder.Key{High: undated.Seconds}, played: undated,
+		path: path, file: file, ports: ports, maxGap: maxGap, played: undated,
 		sorter: reorder.New[entry](reorder.Window),
 	}
 }
 
 // Read is like that of a traffic.Source, except that it fills packets unless it fails.
-func (t *timeline) Read(packets []traffic.Packet) (int, error) {
-	for i := range packets {
-		for !t.ended && !t.sorter.Full() {
-			if err := t.file.Next(&t.record); err == nil {
-				t.add(&t.record)
-			} else if t.ended = err == io.EOF; !t.ended {
-				return i, err
+func (t *timeline) Read(packets []traffic.Packet) (n int, _ error) {
+	for n < len(packets) {
+		for len(t.ready) == 0 {
+			if err := t.refill(); err != nil {
+				return n, err
 			}
 		}
-		key, e, ok := t.sorter.Pop()
-		if !ok {
-			return i, io.EOF
+		items := t.ready[:min(len(t.ready), len(packets)-n)]
+		t.ready = t.ready[len(items):]
+		for i := range items {
+			key, e := items[i].Key, &items[i].Record
+			gap := t.gapTo(capture.Stamp{Seconds: key.High, Fraction: units.Time(key.Low)})
+			if gap > units.MaxTime-t.now {
+				return n, t.tooLong()
+			}
+			t.now += gap
+			p := &packets[n]
+			p.Time, p.Size, p.Input, p.Output = t.now, units.Size(e.size), int(e.input), int(e.output)
+			n++
 		}
-		gap := t.gapTo(capture.Stamp{Seconds: key.High, Fraction: units.Time(key.Low)})
-		if gap > units.MaxTime-t.now {
-			return i, t.tooLong()
-		}
-		t.now += gap
-		packets[i] = traffic.Packet{Time: t.now, Size: units.Size(e.size), Input: int(e.input), Output: int(e.output)}
 	}
-	return len(packets), nil
+	return n, nil
 }
 
-func (t *timeline) add(record *capture.Record) {
-	t.records++
-	e := entry{size: uint32(max(record.Length, 1))}
-	if !t.ports.single {
-		e.input, e.output = t.ports.of(&record.Headers, t.records)
+// refill passes a batch of records through the sorter, which may keep them all.
+func (t *timeline) refill() error {
+	n, err := t.file.Read(t.batch[:])
+	if n == 0 && err == io.EOF {
+		if t.ready = t.items[:0]; t.release() {
+			return nil
+		}
 	}
-	if record.Length == 0 {
-		t.empty++
+	if n == 0 {
+		return err
 	}
-	if !record.Link.Known() {
-		t.unknownLink++
+	t.convert(t.batch[:n])
+	t.ready = t.items[:t.sorter.Rotate(t.items[:n])]
+	for _, item := range t.items[len(t.ready):n] {
+		if item.Key == reorder.Least {
+			item.Key = t.sorter.Previous()
+		}
+		if !t.sorter.Push(item.Key, item.Record) {
+			t.farOut++
+			t.sorter.Push(t.sorter.Previous(), item.Record)
+		}
+		if t.sorter.Full() {
+			t.release()
+		}
 	}
-	if !record.Timed {
-		t.untimed++
-	} else if key := (reorder.Key{High: record.Time.Seconds, Low: int64(record.Time.Fraction)}); t.sorter.Push(key, e) {
-		t.read = key
-		return
-	} else {
-		t.farOut++
+	return nil
+}
+
+func (t *timeline) release() bool {
+	key, e, ok := t.sorter.Pop()
+	if ok {
+		t.ready = append(t.ready, item{Key: key, Record: e})
 	}
-	t.sorter.Push(t.read, e)
+	return ok
+}
+
+// convert makes items of records. One without a time gets the least key.
+func (t *timeline) convert(records []capture.Record) {
+	for i := range records {
+		record, item := &records[i], &t.items[i]
+		item.Key = reorder.Key{High: record.Time.Seconds, Low: int64(record.Time.Fraction)}
+		item.Record.size = uint32(record.Length)
+		if !record.Timed {
+			item.Key, t.untimed = reorder.Least, t.untimed+1
+		}
+		if record.Length == 0 {
+			item.Record.size, t.empty = 1, t.empty+1
+		}
+		if !record.Link.Known() {
+			t.unknownLink++
+		}
+	}
+	for i := 0; i < len(records) && !t.ports.single; i++ {
+		e := &t.items[i].Record
+		e.input, e.output = t.ports.of(&records[i].Headers, t.records+int64(i)+1)
+	}
+	t.records += int64(len(records))
 }
 
 // gapTo moves on to a packet's stamp, and returns the time to play before it.

@@ -47,6 +47,8 @@ func newBlocks(in *stream) (*blocks, error) {
 	return b, b.startSection()
 }
 
+func (b *blocks) more([]Record) int { return 0 }
+
 func (b *blocks) next(record *Record) ([]byte, error) {
 	for {
 		b.in.offset += int64(len(b.block))

@@ -30,8 +30,6 @@ type classic struct {
 	link      LinkType
 	perSecond uint32 // clock ticks
 	blanks    int64  // records in a row that are all zeros
-	ahead     []byte // what the buffer holds from the next record on
-	skimmed   int    // bytes passed over, and not yet taken from the buffer
 }
 
 func isClassic(head []byte) bool {
@@ -66,67 +64,32 @@ func (c *classic) number(b []byte) uint32 {
 	return n
 }
 
-// lookAhead finds at least a record's header in the buffer.
-func (c *classic) lookAhead() error {
-	if err := c.catchUp(); err != nil {
-		return err
-	}
-	if header, err := c.in.Peek(recordHeaderSize); len(header) == 0 {
-		return err
-	} else if err != nil {
-		return midRecord(err)
-	}
-	c.ahead, _ = c.in.Peek(c.in.Buffered())
-	return nil
-}
-
-func (c *classic) catchUp() error {
-	_, err := c.in.Discard(c.skimmed)
-	c.skimmed = 0
-	return err
-}
-
 func (c *classic) next(record *Record) ([]byte, error) {
-	if len(c.ahead) < recordHeaderSize {
-		if err := c.lookAhead(); err != nil {
-			return nil, err
+	header, err := c.in.Peek(recordHeaderSize)
+	if err != nil {
+		if len(header) > 0 {
+			err = midRecord(err)
 		}
+		return nil, err
 	}
-	header := c.ahead[:recordHeaderSize]
-	stamp, lengths := binary.LittleEndian.Uint64(header), binary.LittleEndian.Uint64(header[8:])
-	if c.bigEndian {
-		stamp, lengths = bits.RotateLeft64(bits.ReverseBytes64(stamp), 32), bits.RotateLeft64(bits.ReverseBytes64(lengths), 32)
-	}
-	seconds, ticks, captured, length := uint32(stamp), uint32(stamp>>32), uint32(lengths), uint32(lengths>>32)
+	seconds, ticks, captured, length := c.number(header), c.number(header[4:]), c.number(header[8:]), c.number(header[12:])
 	if captured > maxRecord {
 		return nil, oversized(captured)
 	}
-	if c.blanks++; stamp|lengths != 0 {
+	if c.blanks++; seconds|ticks|captured|length != 0 {
 		c.blanks = 0
 	} else if c.blanks == maxBlanks {
 		c.in.offset -= (maxBlanks - 1) * recordHeaderSize
 		return nil, damaged("there are only zeros where records should be")
 	}
-	var frame []byte
-	var err error
-	size := recordHeaderSize + int(captured)
-	if c.in.skim {
-		if c.skimmed += size; size > len(c.ahead) {
-			err = c.catchUp()
-		}
-	} else {
-		// Some writers keep more than the wire length or their own snap length, which gopacket refuses.
-		if captured > length {
-			copy(header[12:16], header[8:12])
-		}
-		c.packets.SetSnaplen(captured)
-		frame, _, err = c.packets.ZeroCopyReadPacketData()
-	}
+	// Some writers keep more than the wire length or their own snap length, which gopacket refuses.
+	copy(header[12:16], header[8:12])
+	c.packets.SetSnaplen(max(captured, bufferSize))
+	frame, _, err := c.packets.ZeroCopyReadPacketData()
 	if err != nil {
 		return nil, midRecord(err)
 	}
-	c.ahead = c.ahead[min(size, len(c.ahead)):]
-	c.in.offset += int64(size)
+	c.in.offset += recordHeaderSize + int64(captured)
 	record.Time = Stamp{int64(seconds), units.Time(ticks) * c.in.resolution}
 	if ticks >= c.perSecond {
 		record.Time = Stamp{int64(seconds) + 1, 0}
@@ -134,4 +97,37 @@ func (c *classic) next(record *Record) ([]byte, error) {
 	record.Timed = ticks <= c.perSecond // a writer may round up to a whole second, but no further
 	record.Length, record.Link = units.Size(length), c.link
 	return frame, nil
+}
+
+func (c *classic) more(records []Record) int {
+	buffered, _ := c.in.Peek(c.in.Buffered())
+	n, size := c.scan(buffered, records)
+	if n > 0 {
+		c.blanks = 0
+	}
+	if c.in.offset += int64(size); c.in.skim {
+		c.in.Discard(size)
+		return n
+	}
+	for i := range records[:n] {
+		frame, _, _ := c.packets.ZeroCopyReadPacketData() // scan has ruled out its errors
+		records[i].decode(c.link, frame)
+	}
+	return n
+}
+
+// scan reads record headers for as long as they need no mending and b holds their frames.
+func (c *classic) scan(b []byte, records []Record) (n, size int) {
+	for ; n < len(records) && size+recordHeaderSize <= len(b); n++ {
+		header := (*[recordHeaderSize]byte)(b[size:])
+		ticks, captured, length := c.number(header[4:]), c.number(header[8:]), c.number(header[12:])
+		end := int64(size) + recordHeaderSize + int64(captured)
+		if end > int64(len(b)) || captured > length || length == 0 || ticks >= c.perSecond {
+			break
+		}
+		r := &records[n]
+		r.Time = Stamp{int64(c.number(header[:])), units.Time(ticks) * c.in.resolution}
+		r.Timed, r.Length, r.Link, size = true, units.Size(length), c.link, int(end)
+	}
+	return n, size
 }

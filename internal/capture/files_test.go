@@ -86,11 +86,12 @@ func parse(data []byte) (*Reader, []Record, error) {
 }
 
 func readAll(r *Reader) (records []Record, err error) {
-	for record := (Record{}); ; records = append(records, record) {
-		if err := r.Next(&record); err == io.EOF {
-			return records, nil
-		} else if err != nil {
-			return records, err
-		}
+	batch := make([]Record, 3)
+	for n := 0; err == nil; records = append(records, batch[:n]...) {
+		n, err = r.Read(batch)
 	}
+	if err == io.EOF {
+		err = nil
+	}
+	return records, err
 }

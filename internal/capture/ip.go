@@ -1,10 +1,6 @@
 package capture
 
-import (
-	"net/netip"
-
-	"github.com/google/gopacket/layers"
-)
+import "github.com/google/gopacket/layers"
 
 // ip reads addresses and ports. It ignores the length fields, which gopacket's decoders insist on
 // and which are wrong in header-only captures and offloaded frames.
@@ -19,7 +15,8 @@ func (h *Headers) ip(b []byte) {
 
 func (h *Headers) ipv4(b []byte) {
 	h.IP, h.Protocol = true, b[9]
-	h.Source, h.Destination = netip.AddrFrom4([4]byte(b[12:])), netip.AddrFrom4([4]byte(b[16:]))
+	h.Source = address4(b[12:])
+	h.Destination = address4(b[16:])
 	if size, fragment := int(b[0]&0x0f)*4, be16(b[6:])&0x3fff != 0; size >= 20 && !fragment {
 		h.ports(skip(b, size))
 	}
@@ -27,7 +24,7 @@ func (h *Headers) ipv4(b []byte) {
 
 func (h *Headers) ipv6(b []byte) {
 	h.IP, h.Protocol = true, b[6]
-	h.Source, h.Destination = netip.AddrFrom16([16]byte(b[8:])), netip.AddrFrom16([16]byte(b[24:]))
+	h.Source, h.Destination = address6(b[8:]), address6(b[24:])
 	for b = b[40:]; len(b) >= 2; {
 		switch layers.IPProtocol(h.Protocol) {
 		case layers.IPProtocolIPv6HopByHop, layers.IPProtocolIPv6Routing, layers.IPProtocolIPv6Destination:

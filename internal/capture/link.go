@@ -63,7 +63,7 @@ func (t LinkType) String() string {
 
 // decode reads as much of a frame's headers as was captured. No frame is an error.
 func (h *Headers) decode(t LinkType, frame []byte) {
-	if t.Known() {
+	if *h = (Headers{}); t.Known() {
 		links[t].decode(h, frame)
 	}
 }

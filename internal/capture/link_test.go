@@ -2,7 +2,6 @@ package capture
 
 import (
 	"encoding/hex"
-	"net/netip"
 	"strings"
 	"testing"
 )
@@ -16,8 +15,8 @@ const (
 )
 
 var frames = func() []frameCase {
-	v4 := Headers{IP: true, Protocol: 17, Source: netip.MustParseAddr("10.0.0.1"), Destination: netip.MustParseAddr("10.0.0.2")}
-	v6 := Headers{IP: true, Protocol: 17, Source: netip.MustParseAddr("2001:db8::1"), Destination: netip.MustParseAddr("2001:db8::2")}
+	v4 := Headers{IP: true, Protocol: 17, Source: Address{Low: 0x0a000001}, Destination: Address{Low: 0x0a000002}}
+	v6 := Headers{IP: true, Protocol: 17, Source: Address{0x20010db8 << 32, 1, true}, Destination: Address{0x20010db8 << 32, 2, true}}
 	ports := func(h Headers) Headers { h.SourcePort, h.DestinationPort = 1111, 2222; return h }
 	from := func(h Headers) Headers { h.LinkSource = 0x020000000001; return h }
 	ether := func(h Headers) Headers { h.LinkDestination = 0x020000000002; return from(h) }

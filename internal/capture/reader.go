@@ -32,6 +32,8 @@ type format interface {
 	// next fills in all of record but its Headers, and returns the captured bytes, which last
 	// until the next call. A file that ends inside a record gives io.ErrUnexpectedEOF.
 	next(record *Record) ([]byte, error)
+	// more follows next. It reads, headers too, any records that are quick and cannot fail.
+	more(records []Record) int
 }
 
 // A stream is the uncompressed bytes of a capture, and what its format has learnt of them.
@@ -115,10 +117,19 @@ func (r *Reader) start(file io.Reader) error {
 	return err
 }
 
-// SkipHeaders makes Next faster: it will leave each record's Headers as they are.
+// SkipHeaders makes reading faster: it will leave each record's Headers as they are.
 func (r *Reader) SkipHeaders() { r.in.skim = true }
 
-// Next reads one record. It returns io.EOF at the end of the file, or at the cut if it is Truncated.
+// Read fills records unless it fails, and returns how many it read. It gives io.EOF at the end of
+// the file, or at the cut if it is Truncated.
+func (r *Reader) Read(records []Record) (n int, err error) {
+	for n < len(records) && r.Next(&records[n]) == nil {
+		n += 1 + r.format.more(records[n+1:])
+	}
+	return n, r.err
+}
+
+// Next is Read for one record.
 func (r *Reader) Next(record *Record) error {
 	if r.err != nil {
 		return r.err
@@ -136,7 +147,6 @@ func (r *Reader) Next(record *Record) error {
 		r.links = append(r.links, record.Link)
 	}
 	if !r.in.skim {
-		record.Headers = Headers{}
 		record.decode(record.Link, frame)
 	}
 	return nil

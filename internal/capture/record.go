@@ -23,11 +23,34 @@ type Headers struct {
 	LinkSource, LinkDestination LinkAddress
 
 	IP                  bool // whether Source, Destination and Protocol are known
-	Source, Destination netip.Addr
+	Source, Destination Address
 	Protocol            uint8
 
 	// Every fragment of a datagram has ports 0, the first too, so that all of them look alike.
 	SourcePort, DestinationPort uint16
+}
+
+// An Address is an IP address as plain numbers, which are quicker to read and hash than a netip.Addr.
+type Address struct {
+	High, Low uint64 // IPv4 has only Low
+	V6        bool
+}
+
+func address4(b []byte) Address { return Address{Low: uint64(binary.BigEndian.Uint32(b))} }
+
+func address6(b []byte) Address {
+	return Address{binary.BigEndian.Uint64(b), binary.BigEndian.Uint64(b[8:]), true}
+}
+
+// Addr gives a in the standard library's form.
+func (a Address) Addr() netip.Addr {
+	var b [16]byte
+	binary.BigEndian.PutUint64(b[:], a.High)
+	binary.BigEndian.PutUint64(b[8:], a.Low)
+	if a.V6 {
+		return netip.AddrFrom16(b)
+	}
+	return netip.AddrFrom4([4]byte(b[12:]))
 }
 
 // A LinkAddress is a hardware address of up to 8 bytes, as a big-endian number.

@@ -45,7 +45,7 @@ func (c *records) add(r *capture.Record) {
 	from, to := host{link: r.LinkSource}, host{link: r.LinkDestination}
 	if r.IP {
 		c.ip++
-		from, to = host{ip: r.Source}, host{ip: r.Destination}
+		from, to = host{ip: r.Source.Addr()}, host{ip: r.Destination.Addr()}
 	}
 	c.senders.add(from, float64(r.Length))
 	c.receivers.add(to, float64(r.Length))

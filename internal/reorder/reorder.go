@@ -24,7 +24,7 @@ func (k Key) before(other Key) bool {
 //
 // Records that arrive in order pass through a ring. Only the others pay for a heap.
 type Sorter[T any] struct {
-	ring        []keyed[T]
+	ring        []Item[T]
 	head, count int
 	late        stragglers[T]
 
@@ -32,14 +32,15 @@ type Sorter[T any] struct {
 	outOfOrder                 int64
 }
 
-type keyed[T any] struct {
-	key    Key
-	record T
+// An Item is a record with its key.
+type Item[T any] struct {
+	Key    Key
+	Record T
 }
 
 // New returns a Sorter that mends any record with at most window greater ones ahead of it.
 func New[T any](window int) *Sorter[T] {
-	return &Sorter[T]{ring: make([]keyed[T], window+1), latest: Least, released: Least}
+	return &Sorter[T]{ring: make([]Item[T], window+1), latest: Least, previous: Least, released: Least}
 }
 
 // Full reports whether a record must be popped before the next is pushed.
@@ -53,7 +54,7 @@ func (s *Sorter[T]) OutOfOrder() int64 { return s.outOfOrder }
 func (s *Sorter[T]) Push(key Key, record T) bool {
 	switch {
 	case !key.before(s.latest):
-		s.ring[s.wrap(s.head+s.count)] = keyed[T]{key, record}
+		s.ring[s.wrap(s.head+s.count)] = Item[T]{key, record}
 		s.count++
 		s.latest = key
 	case key.before(s.released):
@@ -62,7 +63,7 @@ func (s *Sorter[T]) Push(key Key, record T) bool {
 		if key.before(s.previous) {
 			s.outOfOrder++
 		}
-		s.late.add(keyed[T]{key, record})
+		s.late.add(Item[T]{key, record})
 	}
 	s.previous = key
 	return true
@@ -75,9 +76,9 @@ func (s *Sorter[T]) Pop() (key Key, record T, ok bool) {
 	if s.count == 0 {
 		return key, record, false
 	}
-	key, record = s.ring[s.head].key, s.ring[s.head].record
-	if late := s.late.records; len(late) > 0 && late[0].key.before(key) {
-		key, record = late[0].key, late[0].record
+	key, record = s.ring[s.head].Key, s.ring[s.head].Record
+	if late := s.late.records; len(late) > 0 && late[0].Key.before(key) {
+		key, record = late[0].Key, late[0].Record
 		heap.Pop(&s.late)
 	} else {
 		s.head = s.wrap(s.head + 1)
@@ -87,6 +88,29 @@ func (s *Sorter[T]) Pop() (key Key, record T, ok bool) {
 	return key, record, true
 }
 
+// Rotate is a quick Push and Pop for each item, which puts the popped one in its place. It goes on
+// only while all is in order and the Sorter lacks one of being Full. It returns how many it did.
+func (s *Sorter[T]) Rotate(items []Item[T]) (n int) {
+	if s.count != len(s.ring)-1 || len(s.late.records) > 0 {
+		return 0
+	}
+	ring, latest, head, tail := s.ring, s.latest, s.head, s.wrap(s.head+s.count)
+	for ; n < len(items) && !items[n].Key.before(latest); n++ {
+		latest, ring[tail] = items[n].Key, items[n]
+		items[n] = ring[head]
+		if tail, head = head, head+1; head == len(ring) {
+			head = 0
+		}
+	}
+	if n > 0 {
+		s.head, s.latest, s.previous, s.released = head, latest, latest, items[n-1].Key
+	}
+	return n
+}
+
+// Previous returns the key that was last pushed.
+func (s *Sorter[T]) Previous() Key { return s.previous }
+
 func (s *Sorter[T]) wrap(i int) int {
 	if i >= len(s.ring) {
 		return i - len(s.ring)
@@ -95,7 +119,7 @@ func (s *Sorter[T]) wrap(i int) int {
 }
 
 type straggler[T any] struct {
-	keyed[T]
+	Item[T]
 	turn int64
 }
 
@@ -105,7 +129,7 @@ type stragglers[T any] struct {
 	turns   int64
 }
 
-func (h *stragglers[T]) add(record keyed[T]) {
+func (h *stragglers[T]) add(record Item[T]) {
 	h.records, h.turns = append(h.records, straggler[T]{record, h.turns}), h.turns+1
 	heap.Push(h, nil)
 }
@@ -121,5 +145,5 @@ func (h *stragglers[T]) Pop() any {
 
 func (h *stragglers[T]) Less(i, j int) bool {
 	a, b := &h.records[i], &h.records[j]
-	return a.key.before(b.key) || a.key == b.key && a.turn < b.turn
+	return a.Key.before(b.Key) || a.Key == b.Key && a.turn < b.turn
 }

@@ -12,13 +12,20 @@ type record struct{ key, place int }
 func before(a, b record) bool { return a.key < b.key }
 
 func drive(s *Sorter[record], in []record) (out, refused []record) {
+	var items []Item[record]
 	for _, r := range in {
+		items = append(items, Item[record]{Key{int64(r.key >> 2), int64(r.key & 3)}, r})
+	}
+	for ; len(items) > 0; items = items[1:] {
+		for range s.Rotate(items[:len(items)/2]) {
+			out, items = append(out, items[0].Record), items[1:]
+		}
+		if !s.Push(items[0].Key, items[0].Record) {
+			refused = append(refused, items[0].Record)
+		}
 		if s.Full() {
 			_, first, _ := s.Pop()
 			out = append(out, first)
-		}
-		if !s.Push(Key{int64(r.key >> 2), int64(r.key & 3)}, r) {
-			refused = append(refused, r)
 		}
 	}
 	for _, r, ok := s.Pop(); ok; _, r, ok = s.Pop() {

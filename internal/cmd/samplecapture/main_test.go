@@ -38,7 +38,7 @@ func TestHostsShareTheLoad(t *testing.T) {
 		} else if err != nil {
 			t.Fatal(err)
 		}
-		sent[r.Source] += r.Length
+		sent[r.Source.Addr()] += r.Length
 		total += r.Length
 	}
 	if load := float64(units.Rate(8*100e9).Time(total)) / float64(span); load < 0.28 || load > 0.32 || len(sent) != hosts {
