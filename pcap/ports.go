@@ -52,7 +52,7 @@ func newPorts(o Options) (*ports, error) {
 func (p *ports) of(h *capture.Headers, n int64) (input, output int32) {
 	var source, destination uint64
 	if h.IP {
-		source, destination = p.hashIP(h.Source), p.hashIP(h.Destination)
+		source, destination = mix(p.prefix(&h.Source), h.Source.Low), mix(p.prefix(&h.Destination), h.Destination.Low)
 	} else {
 		source, destination = p.hashLink(h.LinkSource, 2*n), p.hashLink(h.LinkDestination, 2*n+1)
 	}
@@ -81,12 +81,12 @@ func (p *ports) listed(a netip.Addr, count, otherwise int32) int32 {
 	return otherwise
 }
 
-func (p *ports) hashIP(a capture.Address) uint64 {
-	hash := p.key
+// prefix hashes all of an address but its low word.
+func (p *ports) prefix(a *capture.Address) uint64 {
 	if a.V6 {
-		hash = mix(hash, a.High)
+		return mix(p.key, a.High)
 	}
-	return mix(hash, a.Low)
+	return p.key
 }
 
 // hashLink hashes a number of the caller's in place of a missing address, to spread such frames.

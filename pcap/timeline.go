@@ -61,20 +61,34 @@ func (t *timeline) Read(packets []traffic.Packet) (n int, _ error) {
 			}
 		}
 		items := t.ready[:min(len(t.ready), len(packets)-n)]
-		t.ready = t.ready[len(items):]
-		for i := range items {
-			key, e := items[i].Key, &items[i].Record
-			gap := t.gapTo(capture.Stamp{Seconds: key.High, Fraction: units.Time(key.Low)})
-			if gap > units.MaxTime-t.now {
-				return n, t.tooLong()
-			}
-			t.now += gap
-			p := &packets[n]
-			p.Time, p.Size, p.Input, p.Output = t.now, units.Size(e.size), int(e.input), int(e.output)
-			n++
+		played := t.play(items, packets[n:])
+		if t.ready, n = t.ready[played:], n+played; played < len(items) {
+			return n, t.tooLong()
 		}
 	}
 	return n, nil
+}
+
+// play makes packets of sorted items. It stops short if they would pass the longest time.
+func (t *timeline) play(items []item, packets []traffic.Packet) int {
+	packets = packets[:len(items)]
+	for i := range items {
+		at, e := capture.Stamp{Seconds: items[i].Key.High, Fraction: units.Time(items[i].Key.Low)}, &items[i].Record
+		gap := at.Fraction - t.played.Fraction
+		if at.Seconds == t.played.Seconds && (gap <= t.maxGap || t.maxGap == 0) { // gapTo's usual case
+			t.played = at
+			t.clock.observe(gap)
+		} else {
+			gap = t.gapTo(at)
+		}
+		if gap > units.MaxTime-t.now {
+			return i
+		}
+		t.now += gap
+		p := &packets[i]
+		p.Time, p.Size, p.Input, p.Output = t.now, units.Size(e.size), int(e.input), int(e.output)
+	}
+	return len(items)
 }
 
 // refill passes a batch of records through the sorter, which may keep them all.

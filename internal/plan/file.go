@@ -58,14 +58,19 @@ func (p *Plan) open(survey bool) (*replay.Player, error) {
 	return player, nil
 }
 
-// occupancy returns the channel time of a file's packet or flow.
-func (p *Plan) occupancy(size units.Size) float64 {
-	s := &p.Setup
-	if p.Traffic.Model != traffic.FlowList {
-		return float64(s.Occupancy(uint32(size)))
+// occupancy returns the function that gives the channel time of a file's packet or flow.
+func (p *Plan) occupancy() func(units.Size) float64 {
+	t, mtu := &p.Setup.Timing, p.Traffic.Size
+	switch {
+	case p.Traffic.Model == traffic.FlowList:
+		return func(size units.Size) float64 {
+			full := (size - 1) / mtu
+			return float64(full)*float64(t.Occupancy(uint32(mtu))) + float64(t.Occupancy(uint32(size-full*mtu)))
+		}
+	case t.Slot == 0: // the same as below, a call sooner
+		return func(size units.Size) float64 { return float64(t.Hold(uint32(size))) }
 	}
-	full := (size - 1) / p.Traffic.Size
-	return float64(full)*float64(s.Occupancy(uint32(p.Traffic.Size))) + float64(s.Occupancy(uint32(size-full*p.Traffic.Size)))
+	return func(size units.Size) float64 { return float64(t.Occupancy(uint32(size))) }
 }
 
 // survey reads a replayed source once, before anything is chosen that depends on it.
@@ -106,8 +111,10 @@ func (p *Plan) survey(ctx context.Context) error {
 }
 
 func (p *Plan) chargePorts(packets []traffic.Packet) {
-	for _, packet := range packets {
-		time := p.occupancy(packet.Size)
+	occupancy := p.occupancy()
+	for i := range packets {
+		packet := &packets[i]
+		time := occupancy(packet.Size)
 		p.File.Inputs[packet.Input] += time
 		if !p.Setup.SkipSelf || packet.Input != packet.Output {
 			p.File.Outputs[packet.Output] += time

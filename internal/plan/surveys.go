@@ -34,7 +34,7 @@ func (p *Plan) takeSurvey(ctx context.Context) (replay.Survey, error) {
 		if err != nil {
 			return replay.Survey{}, err
 		}
-		return replay.Take(ctx, source, p.occupancy)
+		return replay.Take(ctx, source, p.occupancy())
 	}
 	t, s := &p.Traffic, &p.Setup
 	if taken, ok := ctx.Value(surveysKey{}).(*sync.Map); ok && t.File != "" {
