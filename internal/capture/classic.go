@@ -64,6 +64,17 @@ func (c *classic) number(b []byte) uint32 {
 	return n
 }
 
+type recordHeader struct{ seconds, ticks, captured, length uint32 }
+
+func (c *classic) header(b []byte) recordHeader {
+	if c.bigEndian {
+		stamp, lengths := binary.BigEndian.Uint64(b), binary.BigEndian.Uint64(b[8:])
+		return recordHeader{uint32(stamp >> 32), uint32(stamp), uint32(lengths >> 32), uint32(lengths)}
+	}
+	stamp, lengths := binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[8:])
+	return recordHeader{uint32(stamp), uint32(stamp >> 32), uint32(lengths), uint32(lengths >> 32)}
+}
+
 func (c *classic) next(record *Record) ([]byte, error) {
 	header, err := c.in.Peek(recordHeaderSize)
 	if err != nil {
@@ -72,11 +83,11 @@ func (c *classic) next(record *Record) ([]byte, error) {
 		}
 		return nil, err
 	}
-	seconds, ticks, captured, length := c.number(header), c.number(header[4:]), c.number(header[8:]), c.number(header[12:])
-	if captured > maxRecord {
-		return nil, oversized(captured)
+	h := c.header(header)
+	if h.captured > maxRecord {
+		return nil, oversized(h.captured)
 	}
-	if c.blanks++; seconds|ticks|captured|length != 0 {
+	if c.blanks++; h != (recordHeader{}) {
 		c.blanks = 0
 	} else if c.blanks == maxBlanks {
 		c.in.offset -= (maxBlanks - 1) * recordHeaderSize
@@ -84,18 +95,18 @@ func (c *classic) next(record *Record) ([]byte, error) {
 	}
 	// Some writers keep more than the wire length or their own snap length, which gopacket refuses.
 	copy(header[12:16], header[8:12])
-	c.packets.SetSnaplen(max(captured, bufferSize))
+	c.packets.SetSnaplen(max(h.captured, bufferSize))
 	frame, _, err := c.packets.ZeroCopyReadPacketData()
 	if err != nil {
 		return nil, midRecord(err)
 	}
-	c.in.offset += recordHeaderSize + int64(captured)
-	record.Time = Stamp{int64(seconds), units.Time(ticks) * c.in.resolution}
-	if ticks >= c.perSecond {
-		record.Time = Stamp{int64(seconds) + 1, 0}
+	c.in.offset += recordHeaderSize + int64(h.captured)
+	record.Time = Stamp{int64(h.seconds), units.Time(h.ticks) * c.in.resolution}
+	if h.ticks >= c.perSecond {
+		record.Time = Stamp{int64(h.seconds) + 1, 0}
 	}
-	record.Timed = ticks <= c.perSecond // a writer may round up to a whole second, but no further
-	record.Length, record.Link = units.Size(length), c.link
+	record.Timed = h.ticks <= c.perSecond // a writer may round up to a whole second, but no further
+	record.Length, record.Link = units.Size(h.length), c.link
 	return frame, nil
 }
 
@@ -118,16 +129,15 @@ func (c *classic) more(records []Record) int {
 
 // scan reads record headers for as long as they need no mending and b holds their frames.
 func (c *classic) scan(b []byte, records []Record) (n, size int) {
-	for ; n < len(records) && size+recordHeaderSize <= len(b); n++ {
-		header := (*[recordHeaderSize]byte)(b[size:])
-		ticks, captured, length := c.number(header[4:]), c.number(header[8:]), c.number(header[12:])
-		end := int64(size) + recordHeaderSize + int64(captured)
-		if end > int64(len(b)) || captured > length || length == 0 || ticks >= c.perSecond {
+	rest, tick := b, c.in.resolution
+	for ; n < len(records) && len(rest) >= recordHeaderSize; n++ {
+		h := c.header(rest)
+		if int64(h.captured) > int64(len(rest)-recordHeaderSize) || h.captured > h.length || h.length == 0 || h.ticks >= c.perSecond {
 			break
 		}
 		r := &records[n]
-		r.Time = Stamp{int64(c.number(header[:])), units.Time(ticks) * c.in.resolution}
-		r.Timed, r.Length, r.Link, size = true, units.Size(length), c.link, int(end)
+		r.Time, r.Timed, r.Length, r.Link = Stamp{int64(h.seconds), units.Time(h.ticks) * tick}, true, units.Size(h.length), c.link
+		rest = rest[recordHeaderSize+h.captured:]
 	}
-	return n, size
+	return n, len(b) - len(rest)
 }

@@ -1,6 +1,10 @@
 package capture
 
-import "github.com/google/gopacket/layers"
+import (
+	"encoding/binary"
+
+	"github.com/google/gopacket/layers"
+)
 
 // ip reads addresses and ports. It ignores the length fields, which gopacket's decoders insist on
 // and which are wrong in header-only captures and offloaded frames.
@@ -15,9 +19,8 @@ func (h *Headers) ip(b []byte) {
 
 func (h *Headers) ipv4(b []byte) {
 	h.IP, h.Protocol = true, b[9]
-	h.Source = address4(b[12:])
-	h.Destination = address4(b[16:])
-	if size, fragment := int(b[0]&0x0f)*4, be16(b[6:])&0x3fff != 0; size >= 20 && !fragment {
+	h.Source.Low, h.Destination.Low = uint64(binary.BigEndian.Uint32(b[12:16])), uint64(binary.BigEndian.Uint32(b[16:20]))
+	if size, fragment := int(b[0]&0x0f)*4, be16(b[6:8])&0x3fff != 0; size >= 20 && !fragment {
 		h.ports(skip(b, size))
 	}
 }

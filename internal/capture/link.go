@@ -74,13 +74,13 @@ func be16(b []byte) uint16 { return binary.BigEndian.Uint16(b) }
 func skip(b []byte, n int) []byte { return b[min(n, len(b)):] }
 
 func mac(b []byte) LinkAddress {
-	return LinkAddress(be16(b))<<32 | LinkAddress(binary.BigEndian.Uint32(b[2:]))
+	return LinkAddress(be16(b))<<32 | LinkAddress(binary.BigEndian.Uint32(b[2:6]))
 }
 
 func (h *Headers) ethernet(b []byte) {
 	if len(b) >= 14 {
-		h.LinkDestination, h.LinkSource = mac(b), mac(b[6:])
-		h.typed(be16(b[12:]), b[14:])
+		h.LinkDestination, h.LinkSource = mac(b[:6]), mac(b[6:12])
+		h.typed(be16(b[12:14]), b[14:])
 	}
 }
 

@@ -36,8 +36,6 @@ type Address struct {
 	V6        bool
 }
 
-func address4(b []byte) Address { return Address{Low: uint64(binary.BigEndian.Uint32(b))} }
-
 func address6(b []byte) Address {
 	return Address{binary.BigEndian.Uint64(b), binary.BigEndian.Uint64(b[8:]), true}
 }

@@ -5,6 +5,7 @@ package replay
 import (
 	"context"
 	"io"
+	"sort"
 
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/wire"
@@ -99,20 +100,14 @@ func (p *Player) Read(packets []traffic.Packet) (int, error) {
 	if n < 0 || n > len(packets) || p.stalls > 1000 {
 		return 0, fault.Key("traffic", "the source's Read returned %d packets of %d; it must return at least one, or io.EOF", n, len(packets))
 	}
-	for i := range packets[:n] {
-		packet := &packets[i]
-		if p.count++; packet.Time < p.clock || packet.Time > units.MaxTime || packet.Size < 1 || packet.Size > p.Largest ||
-			uint(packet.Input) >= uint(p.Inputs) || uint(packet.Output) >= uint(p.Outputs) {
-			return 0, p.refuse(packet)
-		}
-		p.clock = packet.Time
-		if p.Speedup != 1 {
-			packet.Time = wire.Lasting(float64(packet.Time) / p.Speedup)
-		}
-		if packet.Time >= p.Until {
-			n, err = i, io.EOF
-			break
-		}
+	sound := p.check(packets[:n])
+	for i := 0; p.Speedup != 1 && i < sound; i++ {
+		packets[i].Time = wire.Lasting(float64(packets[i].Time) / p.Speedup)
+	}
+	if played := sort.Search(sound, func(i int) bool { return packets[i].Time >= p.Until }); played < sound {
+		n, err = played, io.EOF
+	} else if sound < n {
+		return 0, p.refuse(&packets[sound])
 	}
 	if p.Watch != nil {
 		p.Watch(packets[:n])
@@ -120,14 +115,29 @@ func (p *Player) Read(packets []traffic.Packet) (int, error) {
 	return n, err
 }
 
+// check returns how many packets in a row keep the rules.
+func (p *Player) check(packets []traffic.Packet) (n int) {
+	clock := p.clock
+	for ; n < len(packets); n++ {
+		packet := &packets[n]
+		if packet.Time < clock || packet.Time > units.MaxTime || packet.Size < 1 || packet.Size > p.Largest ||
+			uint(packet.Input) >= uint(p.Inputs) || uint(packet.Output) >= uint(p.Outputs) {
+			break
+		}
+		clock = packet.Time
+	}
+	p.clock, p.count = clock, p.count+int64(n)
+	return n
+}
+
 func (p *Player) refuse(packet *traffic.Packet) error {
 	switch {
 	case packet.Time < p.clock || packet.Time > units.MaxTime:
-		return fault.Key("traffic", "the source's packet %d comes at %v, after one at %v; give them in order of time, from 0 to 100 days", p.count, packet.Time, p.clock)
+		return fault.Key("traffic", "the source's packet %d comes at %v, after one at %v; give them in order of time, from 0 to 100 days", p.count+1, packet.Time, p.clock)
 	case packet.Size < 1 || packet.Size > p.Largest:
-		return fault.Key("traffic", "the source's packet %d has a size of %v; give 1B to %v", p.count, packet.Size, p.Largest)
+		return fault.Key("traffic", "the source's packet %d has a size of %v; give 1B to %v", p.count+1, packet.Size, p.Largest)
 	}
-	return fault.Key("traffic", "the source's packet %d goes from input %d to output %d of a %dx%d switch; count ports from 0", p.count, packet.Input, packet.Output, p.Inputs, p.Outputs)
+	return fault.Key("traffic", "the source's packet %d goes from input %d to output %d of a %dx%d switch; count ports from 0", p.count+1, packet.Input, packet.Output, p.Inputs, p.Outputs)
 }
 
 // Close closes the source behind it.
