@@ -40,9 +40,11 @@ func (v *voids) Fit(at, length units.Time, from, to int) (start units.Time, wave
 			} else {
 				s += v.set.search(g.from - at)
 			}
-			if s+length <= g.to && (s < start || s == start && g.from > front) {
-				start, wavelength, front = s, w, g.from
-			}
+			// An earlier start wins, and then a later front. A branch here would be taken at random.
+			later := (front - g.from) >> 63
+			wins := (s - start + later) >> 63 &^ ((g.to - s - length) >> 63)
+			start, front = start+(s-start)&wins, front+(g.from-front)&wins
+			wavelength += (w - wavelength) & int(wins)
 		}
 	}
 	return start, wavelength, start != wire.Never
@@ -54,41 +56,35 @@ func (v *voids) Free(at, length units.Time, wavelength int) bool {
 
 // Book replaces the gap that holds the packet with what is left on each side.
 func (v *voids) Book(at, start, length units.Time, wavelength int) {
-	gaps, host := v.gaps[wavelength], gap{v.ends[wavelength], wire.Never}
-	if start < host.from {
-		g := &gaps[slices.IndexFunc(gaps, func(g gap) bool { return g.holds(start) })]
-		host, g.to = *g, at
+	gaps, from := v.gaps[wavelength], v.ends[wavelength]
+	if start >= from {
+		v.ends[wavelength] = start + length
+	} else {
+		i := slices.IndexFunc(gaps, func(g gap) bool { return g.holds(start) })
+		from, gaps[i].from = gaps[i].from, start+length
+		for ; i+1 < len(gaps) && gaps[i].width() < gaps[i+1].width(); i++ {
+			gaps[i], gaps[i+1] = gaps[i+1], gaps[i]
+		}
 	}
-	gaps = after(gaps, at)
-	if start > max(host.from, at) {
-		gaps = insert(gaps, gap{host.from, start})
-	}
-	if end := start + length; host.to == wire.Never {
-		v.ends[wavelength] = end
-	} else if end < host.to {
-		gaps = insert(gaps, gap{end, host.to})
-	}
-	v.gaps[wavelength] = gaps
+	v.gaps[wavelength] = renew(gaps, gap{from, start}, at)
 }
 
-// after keeps the gaps that end after now. It has no branch, which would be taken at random.
-func after(gaps []gap, now units.Time) []gap {
-	kept := uint64(0)
+// renew adds a gap in its place, and keeps those that are still open after now. It has no
+// branch, which would be taken at random.
+func renew(gaps []gap, carried gap, now units.Time) []gap {
+	kept := 0
 	for _, g := range gaps {
+		swap := (g.width() - carried.width()) >> 63
+		from, to := (g.from^carried.from)&swap, (g.to^carried.to)&swap
+		g, carried = gap{g.from ^ from, g.to ^ to}, gap{carried.from ^ from, carried.to ^ to}
 		gaps[kept] = g
-		kept += uint64(now-g.to) >> 63
+		kept += g.open(now)
 	}
-	return gaps[:kept]
+	return append(gaps[:kept], carried)[:kept+carried.open(now)]
 }
 
-func insert(gaps []gap, g gap) []gap {
-	i := len(gaps)
-	for gaps = append(gaps, g); i > 0 && gaps[i-1].width() < g.width(); i-- {
-		gaps[i] = gaps[i-1]
-	}
-	gaps[i] = g
-	return gaps
-}
+// open is 1 if some of g is after now, and otherwise 0.
+func (g gap) open(now units.Time) int { return int(uint64(max(g.from, now)-g.to) >> 63) }
 
 func (v *voids) Room(at, length units.Time) (packets int) {
 	for _, gaps := range v.gaps {
