@@ -18,6 +18,9 @@ func newHorizon(set *Set, wavelengths int) wire.Scheduler {
 	return &horizon{set, make([]units.Time, wavelengths)}
 }
 
+// Inlined where its wavelength is an index, Fit would be compiled with branches taken at random.
+//
+//go:noinline
 func (h *horizon) Fit(at, _ units.Time, from, to int) (start units.Time, wavelength int, ok bool) {
 	ends := h.ends[from:to]
 	delay, ok := h.set.Cover(slices.Min(ends) - at)
