@@ -52,7 +52,7 @@ func newPorts(o Options) (*ports, error) {
 func (p *ports) of(h *capture.Headers, n int64) (input, output int32) {
 	var source, destination uint64
 	if h.IP {
-		source, destination = mix(p.prefix(&h.Source), h.Source.Low), mix(p.prefix(&h.Destination), h.Destination.Low)
+		source, destination = mix(p.hashHigh(&h.Source), h.Source.Low), mix(p.hashHigh(&h.Destination), h.Destination.Low)
 	} else {
 		source, destination = p.hashLink(h.LinkSource, 2*n), p.hashLink(h.LinkDestination, 2*n+1)
 	}
@@ -81,8 +81,8 @@ func (p *ports) listed(a netip.Addr, count, otherwise int32) int32 {
 	return otherwise
 }
 
-// prefix hashes all of an address but its low word.
-func (p *ports) prefix(a *capture.Address) uint64 {
+// hashHigh hashes all of an address but its low word.
+func (p *ports) hashHigh(a *capture.Address) uint64 {
 	if a.V6 {
 		return mix(p.key, a.High)
 	}

@@ -3,7 +3,6 @@ package capture
 import (
 	"encoding/binary"
 	"fmt"
-	"math/bits"
 
 	"github.com/google/gopacket/pcapgo"
 
@@ -45,23 +44,19 @@ func newClassic(in *stream) (*classic, error) {
 		return nil, err
 	}
 	c := &classic{in: in, bigEndian: isClassicMagic(binary.BigEndian.Uint32(header)), perSecond: 1e6}
-	if c.number(header) == nanoMagic {
+	var order binary.ByteOrder = binary.LittleEndian
+	if c.bigEndian {
+		order = binary.BigEndian
+	}
+	if order.Uint32(header) == nanoMagic {
 		c.perSecond = 1e9
 	}
-	c.link = LinkType(c.number(header[20:])) // the upper half holds flags
+	c.link = LinkType(order.Uint32(header[20:])) // the upper half holds flags
 	if c.packets, err = pcapgo.NewReader(in.Reader); err != nil {
 		return nil, fmt.Errorf("%w; if Wireshark opens the file, save it as pcapng", err)
 	}
 	in.offset, in.resolution = fileHeaderSize, units.Second/units.Time(c.perSecond)
 	return c, nil
-}
-
-func (c *classic) number(b []byte) uint32 {
-	n := binary.LittleEndian.Uint32(b)
-	if c.bigEndian {
-		return bits.ReverseBytes32(n)
-	}
-	return n
 }
 
 type recordHeader struct{ seconds, ticks, captured, length uint32 }
