@@ -17,7 +17,7 @@ import (
 // mend. Other errors mean that the work could not be finished.
 var ErrInput = fault.ErrInput
 
-const release = "0.2.0"
+const release = "0.3.0"
 
 // Version returns the release and, if the build recorded it, the commit.
 func Version() string {
