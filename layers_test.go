@@ -12,7 +12,7 @@ import (
 // layers are in order from the bottom. A package imports only from its own layer and those below.
 // Of the public packages, the parts lie beside emulation, whose vocabulary they share.
 var layers = [][]string{
-	{"units", "internal/fault", "configs"},
+	{"units", "internal/fault", "internal/textfile", "configs"},
 	{"internal/design", "theory"},
 	{"internal/emulate", "sched", "traffic", "framing", "fdl", "switch", "network"},
 	{"internal/input", "pcap"},

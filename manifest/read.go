@@ -5,16 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"opsemu.example/opsemu/internal/design/keys"
 	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/textfile"
 )
 
 const (
@@ -32,7 +28,10 @@ func Read(path string) (*Manifest, error) {
 
 // open reads a manifest and checks its seal. The report is nil only if the file is no manifest.
 func open(path string, key []byte) (*Manifest, *Report, error) {
-	text, err := readText(path)
+	text, err := textfile.Read(path, maxFile)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		err = notManifest("it is past the limit of 256 MiB")
+	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, nil, fault.Input("%s: %w; name the manifest.json that opsemu run --out wrote", path, failure.Err)
 	} else if err != nil {
@@ -44,20 +43,6 @@ func open(path string, key []byte) (*Manifest, *Report, error) {
 	}
 	m.folder = filepath.Dir(unlinked(absolute(path)))
 	return m, report, nil
-}
-
-func readText(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	limited := &io.LimitedReader{R: file, N: maxFile + 1}
-	text, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	if limited.N == 0 {
-		return nil, notManifest("it is past the limit of 256 MiB")
-	}
-	return text, err
 }
 
 func notManifest(format string, args ...any) error {

@@ -37,7 +37,7 @@ func TestTextStaysAsTyped(t *testing.T) {
 func TestWaysToWriteSixteen(t *testing.T) {
 	for _, text := range []string{
 		"count: 016", "count: 0x10", "count: 16.0", "text: &n 1.6e1\ncount: *n", "<<: {count: 16}",
-		"%YAML 1.2\n---\ncount: 16", `{"$schema": "https://a/b.json", "count": 16}`, "# 25 \xb0C\ncount: 16 # \xb5s",
+		"%YAML 1.2\n---\ncount: 16", `{"$schema": "https://a/b.json", "count": 16}`, "# 25 °C\ncount: 16 # µs",
 	} {
 		if got, err := readNote(t, "d.yaml", text); err != nil || got.Count != 16 {
 			t.Errorf("%q: got %v, %v", text, got.Count, err)
@@ -47,8 +47,8 @@ func TestWaysToWriteSixteen(t *testing.T) {
 
 func TestFaultsOfSavingNameTheLineAndTheRemedy(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
-		{"d.yaml", "# \xb0\ncount: 1\ntext: 25 \xb0C", "line 3: the text is not valid UTF-8"},
-		{"d.toml", "# \xb0\ntext = '25 \xb0C'", "line 2: the text is not valid UTF-8"},
+		{"d.yaml", "# °\ncount: 1\ntext: 25 \xb0C", "line 3: the text is not valid UTF-8"},
+		{"d.toml", "# °\ntext = '25 \xb0C'", "line 2: the text is not valid UTF-8"},
 		{"d.yaml", `text: "C:\data\x.pcap"`, "single quotes"},
 		{"d.yaml", `text: "C:\Users\x.pcap"`, "single quotes"},
 		{"d.yaml", `text: "C:\temp\new.pcap"`, "line 1: a backslash"},

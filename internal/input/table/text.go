@@ -12,10 +12,8 @@ import (
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/textfile"
 )
 
 // OpenText opens a file as UTF-8. It unpacks one whose name ends in .gz.
@@ -35,7 +33,7 @@ func OpenText(path string) (io.ReadCloser, error) {
 	return struct {
 		io.Reader
 		io.Closer
-	}{transform.NewReader(data, unicode.BOMOverride(transform.Nop)), file}, nil
+	}{textfile.NewReader(data), file}, nil
 }
 
 // openRegular looks before it opens, because opening a pipe waits for a writer.

@@ -5,15 +5,11 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/textfile"
 )
 
 // PrivateKey reads the file that --sign names. It returns nil if that is none.
@@ -36,7 +32,7 @@ func readKey[K ~[]byte](flag, path, label string, parse func([]byte) (any, error
 	if strings.Contains(path, "-----") || strings.Contains(path, privateKeyStart) {
 		return nil, fault.Input("%s takes the name of a file, and was given a key itself; save it in a file", flag)
 	}
-	text, err := readSmall(path)
+	text, err := textfile.Read(path, 1<<20)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err
 	}
@@ -68,13 +64,4 @@ func describeKey(label, wanted string) string {
 		return "a " + strings.ToLower(label)
 	}
 	return "a damaged key or one of another kind"
-}
-
-func readSmall(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(transform.NewReader(io.LimitReader(file, 1<<20), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 }
