@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"opsemu.example/opsemu/framing"
 	"opsemu.example/opsemu/internal/design/keys"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/replay"
 	"opsemu.example/opsemu/internal/measure/experiment"
 	"opsemu.example/opsemu/internal/measure/sizing"
@@ -19,6 +21,7 @@ import (
 // A Design is a switch, its traffic, and how to measure them. It mirrors the design file key for
 // key. A zero field is unset and means its default, except that Seed is taken as it is.
 type Design struct {
+	Extends    string          `json:"extends,omitzero" file:"true" doc:"A design file whose keys this one changes. null removes a key."`
 	Name       string          `json:"name,omitzero" doc:"A title for tables and reports."`
 	Seed       uint64          `json:"seed" doc:"Chooses the random numbers. 1 if it is unset. Above 2^53 it is text in JSON."`
 	Switch     opswitch.Config `json:"switch" doc:"The switch. With no fdl, buffer or circuit section it is bufferless."`
@@ -32,6 +35,7 @@ type Design struct {
 	Sweep      []Axis          `json:"sweep,omitzero" doc:"The grid that the sweep command runs."`
 
 	file     string          // that it was loaded from, for messages
+	bases    []string        // the files that it extends, the nearest first
 	notes    []string        // on keys that were dropped
 	surveys  *replay.Surveys // shared by the designs of one Template; may be nil
 	firstTry *firstTry       // may be nil
@@ -71,7 +75,7 @@ func (d Design) blame(err error) error {
 	if err == nil || d.file == "" {
 		return err
 	}
-	return fmt.Errorf("%s: %w", d.file, err)
+	return fmt.Errorf("%s: %w", strings.Join(append([]string{d.file}, d.bases...), ", which extends "), err)
 }
 
 func (d Design) sections() spec.Design {
@@ -83,6 +87,9 @@ func (d Design) sections() spec.Design {
 
 // complete checks all that needs no file, and returns the sections with the defaults that apply.
 func (d Design) complete() (spec.Design, error) {
+	if d.Extends != "" {
+		return spec.Design{}, fault.Key("extends", "only a design file can extend another; write the key in the file")
+	}
 	if err := keys.Check(d, ""); err != nil {
 		return spec.Design{}, err
 	}

@@ -28,14 +28,14 @@ func (d Design) With(changes ...string) (Design, error) {
 	if err != nil {
 		return Design{}, d.blame(err)
 	}
-	changed, err := d.change(tree, changes)
+	changed, err := d.change(tree, map[string]bool{}, changes)
 	return changed, d.blame(err)
 }
 
-// change decodes the tree after the changes. It keeps what d has besides its keys.
-func (d Design) change(tree keys.Tree, changes []string) (Design, error) {
+// change decodes the tree after the changes. It keeps what d has besides its keys. Applied
+// collects the keys that had an effect before some change.
+func (d Design) change(tree keys.Tree, applied map[string]bool, changes []string) (Design, error) {
 	d.notes = slices.Clip(d.notes)
-	applied := map[string]bool{} // keys that had an effect before some change
 	for _, text := range changes {
 		change, err := keys.ParseChange(text)
 		if err != nil {
@@ -95,7 +95,7 @@ func (d *Design) dropRival(tree keys.Tree, change keys.Change) {
 }
 
 func (d Design) decode(tree keys.Tree) (Design, error) {
-	decoded := Design{Seed: 1, file: d.file, notes: d.notes, surveys: d.surveys}
+	decoded := Design{Seed: 1, file: d.file, bases: d.bases, notes: d.notes, surveys: d.surveys}
 	decoded.Traffic.Open = d.Traffic.Open
 	err := keys.Decode(tree, &decoded)
 	if unknown, ok := errors.AsType[*keys.UnknownError](err); ok {

@@ -2,8 +2,9 @@ package opsemu
 
 import (
 	"fmt"
-	"path/filepath"
+	"maps"
 	"reflect"
+	"slices"
 
 	"opsemu.example/opsemu/internal/design/keys"
 	"opsemu.example/opsemu/internal/input/replay"
@@ -12,31 +13,38 @@ import (
 // A Template is a design file that is read once to make many designs. It may lack keys that the
 // changes will supply. Any goroutine may use it.
 type Template struct {
-	blank Design // has no keys: only the file's name, the notes on it and the surveys
-	tree  keys.Tree
+	blank     Design // has no keys: only the file's name, the notes on it and the surveys
+	tree      keys.Tree
+	inherited map[string]bool // the keys that had an effect in the files that it extends
 }
 
-// LoadTemplate reads a YAML, JSON or TOML file, and checks only its syntax.
+// LoadTemplate reads a YAML, JSON or TOML file and those that it extends, and checks only their syntax.
 func LoadTemplate(path string) (Template, error) {
-	d := Design{file: path, surveys: new(replay.Surveys)}
-	tree, err := keys.Read(path)
+	t := Template{blank: Design{file: path, surveys: new(replay.Surveys)}, inherited: map[string]bool{}}
+	layers, err := readLayers(path)
 	if err != nil {
-		return Template{}, d.blame(err)
+		return Template{}, t.blank.blame(err)
+	}
+	t.tree = layers[len(layers)-1].tree
+	for i := len(layers) - 1; i > 0; i-- {
+		t.blank.bases = slices.Insert(t.blank.bases, 0, layers[i].path)
+		if err := t.lay(layers[i-1].tree); err != nil {
+			return Template{}, t.blank.blame(err)
+		}
 	}
 	for _, section := range []string{"switch.fdl", "switch.buffer", "switch.circuit", "switch.circuit.packet_switch",
 		"traffic.shaper", "contracts"} {
-		if value, present := keys.Lookup(tree, section); present && value == nil {
-			d.notes = append(d.notes, fmt.Sprintf("%s has no keys under it, so it is left out. "+
+		if value, present := keys.Lookup(t.tree, section); present && value == nil {
+			t.blank.notes = append(t.blank.notes, fmt.Sprintf("%s has no keys under it, so it is left out. "+
 				"Write {} to have it with its defaults.", section))
 		}
 	}
-	anchorPaths(tree, filepath.Dir(path))
-	return Template{d, tree}, nil
+	return t, nil
 }
 
 // With returns what [Load] returns for the file and these changes.
 func (t Template) With(changes ...string) (Design, error) {
-	d, err := t.blank.change(keys.Clone(t.tree).(keys.Tree), changes)
+	d, err := t.blank.change(keys.Clone(t.tree).(keys.Tree), maps.Clone(t.inherited), changes)
 	return d, t.blank.blame(err)
 }
 

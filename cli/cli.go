@@ -61,7 +61,7 @@ failed; 130 interrupted.`,
 	}
 	understood := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), refuseRepeats(cmd))
 		understood = err == nil
 		return err
 	}
@@ -79,6 +79,7 @@ failed; 130 interrupted.`,
 		solveCommand(c),
 		verifyCommand(c),
 	)
+	countFlags(root)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -19,7 +19,11 @@ import (
 
 // setDesign stores a design in a form that survives a move to another folder and any JSON tool.
 func (m *Manifest) setDesign(ctx context.Context, d opsemu.Design) (err error) {
-	for _, path := range keys.Files(&d) {
+	files := keys.Files(&d)
+	for _, path := range d.Chain() {
+		files = append(files, &path)
+	}
+	for _, path := range files {
 		in := input{}
 		if in.SHA256, err = hashFile(ctx, *path); err != nil {
 			return fmt.Errorf("cannot hash an input file for the manifest: %w", err)

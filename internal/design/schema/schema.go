@@ -71,11 +71,14 @@ func Design() (*jsonschema.Schema, error) {
 	s.Properties[keys.SchemaKey] = &jsonschema.Schema{Title: "text", Type: "string",
 		Description: "The path of this schema."}
 	s.Schema, s.Title = "http://json-schema.org/draft-07/schema#", "opsemu design"
-	s.Required = []string{"traffic"}
-	// A network's nodes take their ports from its links.
-	s.If = &jsonschema.Schema{Required: []string{"network"}}
+	// A file that extends another may leave out any key, and a network's nodes take their ports from its links.
+	s.If = &jsonschema.Schema{Required: []string{"extends"}}
 	s.Else = &jsonschema.Schema{
-		Required: []string{"switch"}, Properties: map[string]*jsonschema.Schema{"switch": {Required: []string{"inputs"}}},
+		Required: []string{"traffic"},
+		If:       &jsonschema.Schema{Required: []string{"network"}},
+		Else: &jsonschema.Schema{
+			Required: []string{"switch"}, Properties: map[string]*jsonschema.Schema{"switch": {Required: []string{"inputs"}}},
+		},
 	}
 	_, err := s.Resolve(nil)
 	return s, err

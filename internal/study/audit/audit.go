@@ -62,7 +62,7 @@ func (j Job) Do(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	inputs := append(design.Files(), j.File, j.Sign, j.Amends)
+	inputs := slices.Concat(design.Files(), design.Chain(), []string{j.File, j.Sign, j.Amends})
 	if err := j.check(design, inputs); err != nil {
 		return err
 	}
