@@ -1,224 +1,88 @@
 package opsemu
 
 import (
-	"encoding/json"
-
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/measure/result"
-	"opsemu.example/opsemu/units"
 )
 
-// A Quantity is the name of a figure.
-type Quantity string
+// A Warning says what is doubtful about an input or a figure, and what to do about it.
+type Warning = fault.Warning
 
-// The quantities. Delays are means over delivered packets, in seconds.
+// These are the parts of a [Result]. Each is described where it is defined, and in docs/results.md.
+type (
+	Figures      = result.Figures
+	Quantity     = result.Quantity
+	Metric       = result.Metric
+	Sample       = result.Sample
+	Packets      = result.Packets
+	Bytes        = result.Bytes
+	Models       = result.Models
+	Model        = result.Model
+	Window       = result.Window
+	Splitting    = result.Splitting
+	Quantiles    = result.Quantiles
+	TailPoint    = result.TailPoint
+	Port         = result.Port
+	Hop          = result.Hop
+	Backlog      = result.Backlog
+	Flows        = result.Flows
+	FlowSize     = result.FlowSize
+	Spread       = result.Spread
+	Class        = result.Class
+	Bursts       = result.Bursts
+	Node         = result.Node
+	Fibre        = result.Fibre
+	Route        = result.Route
+	Contract     = result.Contract
+	ContractName = result.ContractName
+	Status       = result.Status
+	SLIs         = result.SLIs
+	Bounds       = result.Bounds
+	Path         = result.Path
+)
+
+// The quantities.
 const (
-	Loss           Quantity = "loss"            // dropped packets over offered ones
-	PBlock         Quantity = "p_block"         // the part of Loss that found no channel, line or place
-	PCont          Quantity = "p_cont"          // the share of packets that meet a rival, winners too
-	SlotLoss       Quantity = "slot_loss"       // dropped slots over offered ones
-	Rho            Quantity = "rho"             // offered load per output channel
-	Throughput     Quantity = "throughput"      // the share of output channel time in use
-	Goodput        Quantity = "goodput"         // the share of capacity that delivers packet bits
-	GuardViolation Quantity = "guard_violation" // the share of slots whose timing error passes the guard
-	LatTotal       Quantity = "lat_total"       // the sum of the next five
-	LatProp        Quantity = "lat_prop"        // in fibre
-	LatSer         Quantity = "lat_ser"         // size over rate
-	LatSw          Quantity = "lat_sw"          // switching
-	LatQ           Quantity = "lat_q"           // from arrival at the node to the start of sending
-	LatProc        Quantity = "lat_proc"        // processing
-	LatAccess      Quantity = "lat_access"      // before the node
-	LatEndToEnd    Quantity = "lat_end_to_end"  // LatAccess and LatTotal
-	FCT            Quantity = "fct"             // a flow's completion time
-	Slowdown       Quantity = "slowdown"        // FCT over what it would be alone on an ideal switch
-	CompletionTime Quantity = "completion_time" // of traffic that plays once, from its start to its last bit
-	Converted      Quantity = "converted"       // the share of offered packets that pass a converter
-	Electronic     Quantity = "electronic"      // that pass a fallback buffer or a hybrid's packet switch
-	Deflected      Quantity = "deflected"       // that leave the shortest paths
-	Reordered      Quantity = "reordered"       // the share of delivered packets that an earlier one of their flow trails
-	HopCount       Quantity = "hop_count"       // links crossed
+	Loss           = result.Loss
+	PBlock         = result.PBlock
+	PCont          = result.PCont
+	SlotLoss       = result.SlotLoss
+	Rho            = result.Rho
+	Throughput     = result.Throughput
+	Goodput        = result.Goodput
+	GuardViolation = result.GuardViolation
+	LatTotal       = result.LatTotal
+	LatProp        = result.LatProp
+	LatSer         = result.LatSer
+	LatSw          = result.LatSw
+	LatQ           = result.LatQ
+	LatProc        = result.LatProc
+	LatAccess      = result.LatAccess
+	LatEndToEnd    = result.LatEndToEnd
+	FCT            = result.FCT
+	Slowdown       = result.Slowdown
+	CompletionTime = result.CompletionTime
+	Converted      = result.Converted
+	Electronic     = result.Electronic
+	Deflected      = result.Deflected
+	Reordered      = result.Reordered
+	HopCount       = result.HopCount
 )
 
 // Quantities returns every quantity that a Result's Metrics may hold, in the order of its tables.
-func Quantities() []Quantity {
-	return each(result.Quantities(), func(q result.Quantity) Quantity { return Quantity(q) })
-}
+func Quantities() []Quantity { return result.Quantities() }
 
-// IsTime reports whether q is in seconds. The others are ratios.
-func (q Quantity) IsTime() bool { return result.Quantity(q).IsTime() }
+// The contracts, and the verdicts on them.
+const (
+	ModelGapContract   = result.ModelGapContract
+	GuardContract      = result.GuardContract
+	StabilityContract  = result.StabilityContract
+	ContentionContract = result.ContentionContract
+	DimensionsContract = result.DimensionsContract
+	CoverageContract   = result.CoverageContract
 
-// A Metric is one quantity as measured and as modelled.
-type Metric struct {
-	Measured *float64    `json:"measured"`
-	CI95     *[2]float64 `json:"ci95"` // the low and the high end of its 95% interval
-	Exact    *float64    `json:"exact"`
-	Approx   *float64    `json:"approx"`
-
-	// Samples holds a term for each replication or time batch. Measured is the total of their sums
-	// over the total of their weights. Runs with one seed and one window can be paired by them.
-	Samples []Sample `json:"-"`
-}
-
-// A Sample is what one replication, or one time batch, adds to a Metric.
-type Sample struct{ Sum, Weight float64 }
-
-// Packets counts the measured packets. Offered is the sum of the next three.
-type Packets struct {
-	Offered   int64            `json:"offered"`
-	Delivered int64            `json:"delivered"`
-	Dropped   int64            `json:"dropped"`
-	Queued    int64            `json:"queued"` // 0, since a node drains after the last arrival
-	Drops     map[string]int64 `json:"drops"`  // by reason
-}
-
-// Bytes counts the bytes of the measured packets. The totals of long runs do not fit an integer.
-type Bytes struct {
-	Offered   float64 `json:"offered"`
-	Delivered float64 `json:"delivered"`
-}
-
-// Models names the models behind a Result's Exact and Approx values.
-type Models struct {
-	Exact  *Model `json:"exact"`
-	Approx *Model `json:"approx"`
-}
-
-// A Model is a formula or a Markov chain, and the figures that went into it.
-type Model struct {
-	Name   string             `json:"name"`
-	Params map[string]float64 `json:"params"`
-}
-
-// A Window is the simulated time of each replication.
-type Window struct {
-	Warmup       units.Seconds `json:"warmup"`
-	Duration     units.Seconds `json:"duration"` // measured
-	Replications int           `json:"replications"`
-	// Batches is set when one replication was cut into time batches to give the intervals.
-	Batches int `json:"batches,omitzero"`
-	// Settled is false if the figures were still drifting.
-	Settled bool `json:"settled"`
-}
-
-// UnmarshalJSON takes a window that was stored without the field settled to be so.
-func (w *Window) UnmarshalJSON(text []byte) error {
-	type plain Window
-	w.Settled = true
-	return json.Unmarshal(text, (*plain)(w))
-}
-
-// Splitting says how run.method rare measured Loss, PBlock and SlotLoss. All other figures and
-// counts come from unsplit packets.
-type Splitting struct {
-	// Packets is the work done, on copies too. It is 0 if the unsplit packets settled the loss.
-	Packets int64 `json:"packets"`
-	// Replications is how many independent ones give the interval.
-	Replications int `json:"replications"`
-	// PlainPackets is the least that plain emulation would need for as tight an interval.
-	// It is nil if the loss is only bounded.
-	PlainPackets *float64 `json:"plain_packets"`
-}
-
-// Quantiles describe a distribution of delays to within 0.1%. Max is exact.
-type Quantiles struct {
-	P50  units.Seconds `json:"p50"`
-	P95  units.Seconds `json:"p95"`
-	P99  units.Seconds `json:"p99"`
-	P999 units.Seconds `json:"p999"`
-	Max  units.Seconds `json:"max"`
-}
-
-// A TailPoint is a point of a distribution: the share of delays that are longer than Delay.
-type TailPoint struct {
-	Delay  units.Seconds `json:"delay"`
-	Longer units.Ratio   `json:"longer"`
-}
-
-// A Port counts the measured packets of one input or output.
-type Port struct {
-	Offered   int64 `json:"offered"`
-	Delivered int64 `json:"delivered"`
-	Dropped   int64 `json:"dropped"`
-}
-
-// A Hop is one node of a path. Its delays cover the packets that left it.
-type Hop struct {
-	Port
-	LatQ      *units.Seconds `json:"lat_q"`
-	Quantiles *Quantiles     `json:"quantiles"` // of lat_q
-}
-
-// A Backlog is the worst that any queue saw, warm-up included.
-type Backlog struct {
-	Max       int           `json:"max"`        // packets waiting, those being sent excluded
-	DrainTime units.Seconds `json:"drain_time"` // from then until none waited
-}
-
-// Flows counts the flows that started in measured time. One that lost a packet is incomplete.
-type Flows struct {
-	Started    int64 `json:"started"`
-	Completed  int64 `json:"completed"`
-	Incomplete int64 `json:"incomplete"`
-	// NeverStarted counts the others, which waited for an incomplete flow.
-	NeverStarted int64 `json:"never_started,omitzero"`
-}
-
-// A FlowSize describes the completed flows of From bytes up to, but not including, To.
-type FlowSize struct {
-	From     int64  `json:"from"`
-	To       int64  `json:"to"`
-	Flows    int64  `json:"flows"`
-	FCT      Spread `json:"fct"` // in seconds
-	Slowdown Spread `json:"slowdown"`
-}
-
-// A Spread sums up a distribution.
-type Spread struct {
-	Mean float64 `json:"mean"`
-	P50  float64 `json:"p50"`
-	P99  float64 `json:"p99"`
-}
-
-// A Class holds the figures of one class of traffic. Its fields mean what those of a Result do.
-type Class struct {
-	Name         string                   `json:"name"`
-	Packets      *Packets                 `json:"packets,omitzero"`
-	Metrics      map[Quantity]Metric      `json:"metrics"`
-	LossEpisodes *int64                   `json:"loss_episodes,omitzero"`
-	Quantiles    map[Quantity]Quantiles   `json:"quantiles,omitempty"`
-	Tails        map[Quantity][]TailPoint `json:"tails,omitempty"`
-	Flows        *Flows                   `json:"flows,omitzero"`
-	FlowSizes    []FlowSize               `json:"flow_sizes,omitzero"`
-}
-
-// Bursts describes the bursts that packets were assembled into.
-type Bursts struct {
-	Count       int64   `json:"count"`
-	MeanPackets float64 `json:"mean_packets"`
-	MeanBytes   float64 `json:"mean_bytes"`
-}
-
-// A Node is one of a network.
-type Node struct {
-	Name      string   `json:"name"`
-	Latitude  *float64 `json:"latitude,omitzero"`
-	Longitude *float64 `json:"longitude,omitzero"`
-}
-
-// A Fibre is one direction of a link. It counts what the nodes move: packets, or else slots or bursts.
-type Fibre struct {
-	From        string        `json:"from"`
-	To          string        `json:"to"`
-	Length      units.Seconds `json:"length"`
-	Offered     int64         `json:"offered"`
-	Dropped     int64         `json:"dropped"`
-	Utilization units.Ratio   `json:"utilization"`
-}
-
-// A Route counts the packets from one endpoint to another.
-type Route struct {
-	From    string `json:"from"`
-	To      string `json:"to"`
-	Hops    int    `json:"hops"` // on the shortest path
-	Offered int64  `json:"offered"`
-	Dropped int64  `json:"dropped"`
-}
+	Pass          = result.Pass
+	Fail          = result.Fail
+	Inconclusive  = result.Inconclusive
+	NotApplicable = result.NotApplicable
+)

@@ -1,5 +1,7 @@
 package opsemu
 
+import "opsemu.example/opsemu/internal/fault"
+
 // resultFormat is the version of Result's JSON form. It changes only if an old file would be misread.
 const resultFormat = 1
 
@@ -11,45 +13,22 @@ type Result struct {
 	Design   Design   `json:"design"` // resolved
 	Warnings []string `json:"warnings"`
 
-	Packets *Packets            `json:"packets,omitzero"`
-	Bytes   *Bytes              `json:"bytes,omitzero"`
-	Metrics map[Quantity]Metric `json:"metrics"`
-	Models  Models              `json:"models"`
-	Window  Window              `json:"window"`
-
-	// LossEpisodes counts the losses that lie far enough apart to be independent.
-	LossEpisodes *int64 `json:"loss_episodes,omitzero"`
-	// Splitting is set when run.method is rare.
-	Splitting *Splitting `json:"splitting,omitzero"`
-
-	Quantiles map[Quantity]Quantiles   `json:"quantiles,omitempty"`
-	Tails     map[Quantity][]TailPoint `json:"tails,omitempty"` // of the same quantities
-	Inputs    []Port                   `json:"inputs,omitzero"`
-	Outputs   []Port                   `json:"outputs,omitzero"`
-	Hops      []Hop                    `json:"hops,omitzero"` // of a path of two or more
-	Backlog   *Backlog                 `json:"backlog,omitzero"`
-	Flows     *Flows                   `json:"flows,omitzero"`
-	FlowSizes []FlowSize               `json:"flow_sizes,omitzero"`
-	Bursts    *Bursts                  `json:"bursts,omitzero"`
-
-	Classes []Class `json:"classes,omitzero"`
-
-	// These describe a network.
-	Nodes  []Node  `json:"nodes,omitzero"`
-	Links  []Fibre `json:"links,omitzero"`
-	Routes []Route `json:"routes,omitzero"` // that carried traffic
-
-	SLIs      *SLIs      `json:"slis,omitzero"`
-	Bounds    Bounds     `json:"bounds"`
-	Contracts []Contract `json:"contracts"`
+	Figures
 }
 
-// Unmet returns the enforced contracts that failed or were inconclusive.
-func (r *Result) Unmet() (unmet []Contract) {
-	for _, c := range r.Contracts {
-		if c.Enforced && (c.Status == Fail || c.Status == Inconclusive) {
-			unmet = append(unmet, c)
-		}
+func newResult(d Design, f *Figures) *Result {
+	r := &Result{Format: resultFormat, Version: Version(), Design: d, Figures: *f}
+	r.WarningDetails = nil
+	for _, note := range d.notes {
+		r.WarningDetails.Add(fault.KeyDropped, "", "%s", note)
 	}
-	return unmet
+	r.WarningDetails = append(r.WarningDetails, f.WarningDetails...)
+	r.Warnings = r.WarningDetails.Texts()
+	return r
+}
+
+// Warn adds a warning, both as a text and as a value.
+func (r *Result) Warn(w Warning) {
+	r.Warnings = append(r.Warnings, w.String())
+	r.WarningDetails = append(r.WarningDetails, w)
 }

@@ -29,7 +29,7 @@ func (m *Manifest) Digest() string { return m.Packet.Queue.Signature.Digest }
 
 // Passed reports whether its run met every enforced contract.
 func (m *Manifest) Passed() bool {
-	return (&opsemu.Result{Contracts: m.Packet.Queue.Contracts}).Unmet() == nil
+	return (&opsemu.Figures{Contracts: m.Packet.Queue.Contracts}).Unmet() == nil
 }
 
 // document is the layout of the file.

@@ -95,7 +95,7 @@ func warned(t *testing.T, r *Reader, phrases ...string) {
 	matches := func(warning, phrase string) bool {
 		return strings.HasPrefix(warning, "test.pcap ") && strings.Contains(warning, phrase)
 	}
-	if !slices.EqualFunc(r.Warnings(), phrases, matches) {
-		t.Errorf("warnings %q, want %q", r.Warnings(), phrases)
+	if !slices.EqualFunc(r.Warnings().Texts(), phrases, matches) {
+		t.Errorf("warnings %q, want %q", r.Warnings().Texts(), phrases)
 	}
 }

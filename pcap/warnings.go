@@ -6,92 +6,99 @@ import (
 	"slices"
 	"strings"
 
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/capture"
 	"opsemu.example/opsemu/internal/input/reorder"
 )
 
 // Warnings tells, after io.EOF, what was untidy about the file and what to do about it.
-func (r *Reader) Warnings() []string {
+func (r *Reader) Warnings() (warnings fault.Warnings) {
 	t := r.timeline
 	name := filepath.Base(t.path)
-	var warnings []string
-	warn := func(count int64, noun, format string, args ...any) {
+	has := func(count int64, noun string, kind fault.Kind, key, what, remedy string) {
 		if count > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s has %s ", name, counted(count, noun))+fmt.Sprintf(format, args...))
+			warnings.Add(kind, key, "%s has %s %s", name, counted(count, noun), what).Advise("%s", remedy)
 		}
 	}
 	if t.file.Truncated() {
-		warnings = append(warnings, fmt.Sprintf("%s is cut off after %s, and played up to the cut; "+
-			"copy it again if there should be more", name, counted(t.records, "record")))
+		warnings.Add("cut-off", "traffic.file", "%s is cut off after %s, and played up to the cut",
+			name, counted(t.records, "record")).
+			Advise("copy it again if there should be more")
 	}
-	warn(t.sorter.OutOfOrder(), "record", "out of order, which played in order of time; "+
+	const crowded = "which played at the time of the record before and so may add contention"
+	has(t.sorter.OutOfOrder(), "record", "out-of-order", "traffic.file", "out of order, which played in order of time",
 		"if several clocks stamped the file, check that they agree")
-	warn(t.farOut, "record", "too far out of order to sort (by over %d places), "+
-		"which played at the time of the record before "+
-		"and so may add contention; sort the file with reordercap", reorder.Window)
-	warn(t.untimed, "record", "without a time, which played at the time of the record before and so may add contention; "+
-		"capture again with timestamps")
+	has(t.farOut, "record", "unsorted", "traffic.file",
+		fmt.Sprintf("too far out of order to sort (by over %d places), %s", reorder.Window, crowded),
+		"sort the file with reordercap")
+	has(t.untimed, "record", "untimed", "traffic.file", "without a time, "+crowded, "capture again with timestamps")
 	warnings = append(warnings, t.silenceWarnings(name)...)
-	warn(t.unknownLink, "record", "of an unknown link type (%s), which played by time and length on random ports; "+
-		"capture as Ethernet or raw IP to place traffic by address", unknown(t.file.LinkTypes()))
-	warn(t.empty, "record", "of zero length, which played as 1 byte each; check the tool that wrote the file")
-	warn(r.slivers, "frame", "only just above traffic.mtu, which left a sliver when split; "+
+	has(t.unknownLink, "record", "unknown-link", "traffic.file",
+		"of an unknown link type ("+unknown(t.file.LinkTypes())+"), which played by time and length on random ports",
+		"capture as Ethernet or raw IP to place traffic by address")
+	has(t.empty, "record", "empty-records", "traffic.file", "of zero length, which played as 1 byte each",
+		"check the tool that wrote the file")
+	has(r.slivers, "frame", "slivers", "traffic.mtu", "only just above traffic.mtu, which left a sliver when split",
 		"that size includes the link header, so Ethernet needs 1514B or more")
 	if r.mtu == 0 {
-		warn(t.offloaded, "frame", "larger than any link carries, as segmentation offload records them, "+
-			"which played whole; "+
+		has(t.offloaded, "frame", "offloaded", "traffic.mtu",
+			"larger than any link carries, as segmentation offload records them, which played whole",
 			"set traffic.mtu, such as 1514B, to split them")
 	}
 	if dropped := t.file.Dropped(); dropped > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s says that the capture itself dropped %s, beside the %d that it holds, "+
-			"so its load and its bursts are too low; capture again with a larger buffer or a shorter snap length",
-			name, counted(dropped, "packet"), t.records))
+		warnings.Add("capture-dropped", "traffic.file", "%s says that the capture itself dropped %s, "+
+			"beside the %d that it holds, so its load and its bursts are too low", name, counted(dropped, "packet"), t.records).
+			Advise("capture again with a larger buffer or a shorter snap length")
 	}
 	if r.decapsulate && t.file.Decapsulated() == 0 {
-		warnings = append(warnings, name+" has no packet in a tunnel, so traffic.decapsulate has no effect; "+
-			"remove the key, or capture with a longer snap length")
+		warnings.Add("no-tunnel", "traffic.decapsulate", "%s has no packet in a tunnel, so traffic.decapsulate has no effect", name).
+			Advise("remove the key, or capture with a longer snap length")
 	}
 	return append(warnings, t.census.warnings(name, t.records)...)
 }
 
 // silenceWarnings advises a longer traffic.max_gap only where silences do not set the pace already.
-func (t *timeline) silenceWarnings(name string) []string {
+func (t *timeline) silenceWarnings(name string) (warnings fault.Warnings) {
 	cut := fmt.Sprintf("%s longer than %v (up to %v), cut to that length",
 		counted(t.silences, "silence"), t.maxGap, t.longestSilence)
 	longest, dominant := t.lulls.dominant(t.records, t.now)
-	if !dominant && t.silences == 0 {
-		return nil
-	} else if !dominant {
-		return []string{name + " has " + cut + "; raise traffic.max_gap to keep more"}
+	switch {
+	case dominant:
+		also := ""
+		if t.silences > 0 {
+			also = ". It has " + cut
+		}
+		warnings.Add("mostly-silent", "traffic.max_gap", "%s spends %.4g%% of its played time in %s, "+
+			"as after a stray timestamp, so traffic.load plays the rest %.0f times as fast as it asks",
+			name, 100*float64(longest.time)/float64(t.now), counted(longest.count, "silence"),
+			float64(t.now)/float64(max(t.now-longest.time, 1))).
+			Advise("lower traffic.max_gap, such as to %v%s", longest.saneGap(t.now), also)
+	case t.silences > 0:
+		warnings.Add("silences-cut", "traffic.max_gap", "%s has %s", name, cut).Advise("raise traffic.max_gap to keep more")
 	}
-	warning := fmt.Sprintf("%s spends %.4g%% of its played time in %s, as after a stray timestamp, "+
-		"so traffic.load plays the rest %.0f times as fast as it asks; lower traffic.max_gap, such as to %v",
-		name, 100*float64(longest.time)/float64(t.now), counted(longest.count, "silence"),
-		float64(t.now)/float64(max(t.now-longest.time, 1)), longest.saneGap(t.now))
-	if t.silences > 0 {
-		warning += ". It has " + cut
-	}
-	return []string{warning}
+	return warnings
 }
 
-func (c *census) warnings(name string, records int64) (warnings []string) {
-	warn := func(found bool, count int64, what string) {
+func (c *census) warnings(name string, records int64) (warnings fault.Warnings) {
+	has := func(count int64, kind fault.Kind, key, what string) *fault.Warning {
 		amount := fmt.Sprint(count)
 		if c.estimated {
 			amount = fmt.Sprint("about ", min(count, records))
 		}
-		if found {
-			warnings = append(warnings, fmt.Sprintf("%s has %s of its %s %s", name, amount, counted(records, "record"),
-				what))
-		}
+		return warnings.Add(kind, key, "%s has %s of its %s %s", name, amount, counted(records, "record"), what)
 	}
-	warn(c.lacksAddresses(), c.addressless, "without an address, which played on random ports; "+
-		"check that its link type is right, and that its snap length holds the IP header")
-	warn(c.repeats(), c.repeated, "repeating a packet that was forwarded, which so played twice; "+
-		"capture on one interface, or in one direction as with tcpdump -Q in")
+	if c.lacksAddresses() {
+		has(c.addressless, "no-addresses", "traffic.file", "without an address, which played on random ports").
+			Advise("check that its link type is right, and that its snap length holds the IP header")
+	}
+	if c.repeats() {
+		has(c.repeated, "repeats", "traffic.file", "repeating a packet that was forwarded, which so played twice").
+			Advise("capture on one interface, or in one direction as with tcpdump -Q in")
+	}
 	if c.inOneTunnel() {
-		warn(true, c.inBusiest, fmt.Sprintf("in one %v tunnel, whose two ends stand for all the hosts; "+
-			"set traffic.decapsulate: true to play the packets inside", c.busiest))
+		has(c.inBusiest, "one-tunnel", "traffic.decapsulate",
+			fmt.Sprintf("in one %v tunnel, whose two ends stand for all the hosts", c.busiest)).
+			Advise("set traffic.decapsulate: true to play the packets inside")
 	}
 	return warnings
 }

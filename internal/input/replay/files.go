@@ -32,13 +32,13 @@ type Files struct {
 type Tables struct {
 	demand.Files
 	Traffic  traffic.Config // with the choices that the files settled
-	Warnings []string
+	Warnings fault.Warnings
 }
 
 // ReadTables reads those that the section names.
 func (f Files) ReadTables(ctx context.Context) (tables Tables, err error) {
 	tables.Traffic = f.Traffic
-	var warnings []string
+	var warnings fault.Warnings
 	switch t := &f.Traffic; t.Model {
 	case traffic.Flows:
 		warnings, err = tables.readFlowSizes()
@@ -58,7 +58,7 @@ func (f Files) ReadTables(ctx context.Context) (tables Tables, err error) {
 	return tables, err
 }
 
-func (tables *Tables) readFlowSizes() (warnings []string, err error) {
+func (tables *Tables) readFlowSizes() (warnings fault.Warnings, err error) {
 	t := &tables.Traffic
 	sizes, err := workload.ReadFlowSizes(t.File)
 	if err != nil {

@@ -21,12 +21,12 @@ type Survey struct {
 	Smallest, Largest units.Size
 	Occupancy         float64    // channel time that the packets need, in picoseconds
 	Tick              units.Time // of the file's clock, if it tells
-	Warnings          []string
+	Warnings          fault.Warnings
 }
 
 // described is a file's reader, which has more to say once it is at its end.
 type described interface {
-	Warnings() []string
+	Warnings() fault.Warnings
 	Tick() units.Time
 }
 

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"opsemu.example/opsemu/internal/fault"
 )
 
 // A Layout is the columns of a format.
@@ -81,8 +83,11 @@ func (r *Reader) selectByName(h header, layout Layout, fields []Field) {
 	}
 }
 
-// Unused returns a warning that names the columns which Select did not take, if there are any.
-func (r *Reader) Unused() []string {
+// Unused returns the texts of [Reader.Warnings].
+func (r *Reader) Unused() []string { return r.Warnings().Texts() }
+
+// Warnings names the columns which Select did not take, if there are any.
+func (r *Reader) Warnings() (warnings fault.Warnings) {
 	if r.unused == nil {
 		return nil
 	}
@@ -91,7 +96,8 @@ func (r *Reader) Unused() []string {
 	if len(r.unused) > most {
 		names += fmt.Sprintf(" and %d more", len(r.unused)-most)
 	}
-	return []string{fmt.Sprintf("%s: these columns are not used: %s", r.path, names)}
+	warnings.Add("unused-columns", "", "%s: these columns are not used: %s", r.path, names)
+	return warnings
 }
 
 // adoptSeparator trusts the header's separator if the first row has it too: unlike a row, a header

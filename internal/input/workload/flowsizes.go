@@ -1,12 +1,12 @@
 package workload
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
 	"sort"
 
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/table"
 )
 
@@ -35,7 +35,7 @@ type FlowSizes struct {
 	inPackets bool
 	stated    float64 // the mean; 0 if the file gives none
 	path      string
-	unused    []string
+	unused    fault.Warnings
 }
 
 type point struct{ size, cdf float64 }
@@ -54,7 +54,7 @@ func ReadFlowSizes(path string) (FlowSizes, error) {
 		return FlowSizes{}, err
 	}
 	f := FlowSizes{points: readPoints(r, fields[0], fields[1]), inPackets: fields[0].InPackets(), stated: mean,
-		path: path, unused: r.Unused()}
+		path: path, unused: r.Warnings()}
 	// A first row that lost a cell must not pass for the mean.
 	if r.Err() == nil && meanLine != 0 && (mean < f.Mean(false)/2 || mean > 2*f.Mean(true)) {
 		r.FailAt(meanLine, "%g stands alone, and is not the mean size, %.6g; give it a probability, or put # before it",
@@ -120,16 +120,16 @@ func (f FlowSizes) Steps() bool {
 const meanSlack = 0.02
 
 // Warnings says what is doubtful about a reading of the file.
-func (f FlowSizes) Warnings(step, inPackets bool) []string {
+func (f FlowSizes) Warnings(step, inPackets bool) fault.Warnings {
 	warnings := slices.Clone(f.unused)
 	if f.stated > 0 && f.misses(step) > meanSlack {
-		warnings = append(warnings, fmt.Sprintf("%s states a mean of %.6g, "+
-			"and its points give %.6g with traffic.interpolation linear "+
-			"and %.6g with step. The load is kept, with the mean of the points", f.path, f.stated, f.Mean(false), f.Mean(true)))
+		warnings.Add("stated-mean", "traffic.interpolation", "%s states a mean of %.6g, "+
+			"and its points give %.6g with traffic.interpolation linear and %.6g with step. The load is kept, "+
+			"with the mean of the points", f.path, f.stated, f.Mean(false), f.Mean(true))
 	}
 	if smallestFrame := 64.0; !inPackets && f.Quantile(0.1, true) < smallestFrame {
-		warnings = append(warnings, f.path+": many of its sizes are small for bytes; if they count packets, "+
-			"set traffic.file_unit: packets")
+		warnings.Add("small-sizes", "traffic.file_unit", "%s: many of its sizes are small for bytes", f.path).
+			Advise("if they count packets, set traffic.file_unit: packets")
 	}
 	return warnings
 }

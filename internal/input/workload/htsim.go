@@ -3,7 +3,6 @@ package workload
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"regexp"
@@ -36,7 +35,7 @@ type mention struct {
 	line int
 }
 
-func readConnections(ctx context.Context, path string, ports portReader) (*demand.Graph, []string, error) {
+func readConnections(ctx context.Context, path string, ports portReader) (*demand.Graph, fault.Warnings, error) {
 	c := &connections{
 		jobReader: jobReader{Reader: ports.Reader}, ports: ports,
 		stated: map[string]int64{}, triggers: map[int64]int32{}, undefined: map[int32]mention{},
@@ -65,9 +64,9 @@ func readConnections(ctx context.Context, path string, ports portReader) (*deman
 		})
 		c.FailAt(first.line, "no line defines trigger %d; add one, as in: trigger id %[1]d oneshot", first.id)
 	}
-	var warnings []string
+	var warnings fault.Warnings
 	if c.ignored > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s: the prio of %d flows is not used", path, c.ignored))
+		warnings.Add("unused-priority", "traffic.file", "%s: the prio of %d flows is not used", path, c.ignored)
 	}
 	return c.finish(), warnings, c.Err()
 }

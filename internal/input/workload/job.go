@@ -9,6 +9,7 @@ import (
 
 	"opsemu.example/opsemu/internal/emulate/demand"
 	"opsemu.example/opsemu/internal/emulate/wire"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/table"
 	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
@@ -16,7 +17,7 @@ import (
 
 // ReadJob reads a flow list whose flows may wait for each other: one with an after column, or a
 // connection matrix of htsim. It returns a nil graph for any other, which can be played as a Stream.
-func ReadJob(ctx context.Context, path string, o Options) (graph *demand.Graph, warnings []string, err error) {
+func ReadJob(ctx context.Context, path string, o Options) (graph *demand.Graph, warnings fault.Warnings, err error) {
 	file, err := table.Open(path)
 	if err != nil {
 		return nil, nil, err

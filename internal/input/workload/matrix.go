@@ -24,7 +24,7 @@ var (
 // ReadMatrix reads a traffic matrix: dense, with or without labels, or as a list of rows of
 // "[id] input output weight". It returns the entries above 0, by input and then output.
 // With no inputs, the matrix may have any size, but a dense one must be square or labelled.
-func ReadMatrix(path string, o Options) (entries []demand.Entry, warnings []string, err error) {
+func ReadMatrix(path string, o Options) (entries []demand.Entry, warnings fault.Warnings, err error) {
 	r, err := table.Open(path)
 	if err != nil {
 		return nil, nil, err
@@ -34,7 +34,7 @@ func ReadMatrix(path string, o Options) (entries []demand.Entry, warnings []stri
 	entries, err = readList(ports, named)
 	if named {
 		entries, err = positive(path, entries, err)
-		return entries, append(r.Unused(), ports.numbering(path)...), err
+		return entries, append(r.Warnings(), ports.numbering(path)...), err
 	}
 	entries, err = listOrDense(path, o.Inputs, o.Outputs, entries, err)
 	return entries, nil, err

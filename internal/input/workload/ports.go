@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"opsemu.example/opsemu/internal/emulate/topo"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/table"
 	"opsemu.example/opsemu/units"
 )
@@ -94,7 +95,7 @@ func (r *portReader) checkRoute(input, output int) {
 }
 
 // numbering says how names became ports, if they did.
-func (r *portReader) numbering(path string) []string {
+func (r *portReader) numbering(path string) (warnings fault.Warnings) {
 	if len(r.order) == 0 {
 		return nil
 	}
@@ -102,6 +103,7 @@ func (r *portReader) numbering(path string) []string {
 	for port, name := range r.order[:min(len(r.order), 4)] {
 		first = append(first, fmt.Sprintf("%.40q is %d", name, port))
 	}
-	return []string{fmt.Sprintf("%s: its %d nodes are numbered in order of first appearance: %s",
-		path, len(r.order), strings.Join(first, ", "))}
+	warnings.Add("numbered-nodes", "", "%s: its %d nodes are numbered in order of first appearance: %s",
+		path, len(r.order), strings.Join(first, ", "))
+	return warnings
 }

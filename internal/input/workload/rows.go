@@ -3,13 +3,13 @@ package workload
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"hash/crc32"
 	"maps"
 	"slices"
 	"strings"
 
 	"opsemu.example/opsemu/internal/emulate/random"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/table"
 	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
@@ -190,21 +190,23 @@ func (r *rows) class() uint8 {
 }
 
 // warnings says, at the end of the file, what was left out of it or assumed.
-func (r *rows) warnings() (warnings []string) {
+func (r *rows) warnings() (warnings fault.Warnings) {
 	if r.flows || !r.fields[fateAt].Present() { // departures are replayed by their first columns
-		warnings = r.Unused()
+		warnings = r.Warnings()
 	}
 	if !r.fields[inputAt].Present() && r.widest >= 4 {
-		warnings = append(warnings, r.path+": no columns are named input and output, so ports are hashed; "+
-			"rename the columns if it has ports")
+		warnings.Add("hashed-ports", "traffic.file", "%s: no columns are named input and output, so ports are hashed",
+			r.path).
+			Advise("rename the columns if it has ports")
 	}
 	if r.stated > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s: it is read as HPCC's %d flows, "+
-			"without their priority groups and ports; "+
-			"%d lines after them are not read", r.path, r.stated, r.skipped))
+		warnings.Add("hpcc", "traffic.file", "%s: it is read as HPCC's %d flows, "+
+			"without their priority groups and ports; %d lines after them are not read", r.path, r.stated, r.skipped)
 	}
 	if r.assumed && r.flows && r.decimals {
-		warnings = append(warnings, r.path+": its start times have decimals, and are read as nanoseconds; "+unitAdvice)
+		warnings.Add("assumed-unit", "traffic.time_unit",
+			"%s: its start times have decimals, and are read as nanoseconds", r.path).
+			Advise("%s", unitAdvice)
 	}
 	return append(warnings, r.numbering(r.path)...)
 }

@@ -2,10 +2,10 @@ package workload
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"slices"
 
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/reorder"
 	"opsemu.example/opsemu/internal/input/table"
 	"opsemu.example/opsemu/traffic"
@@ -139,26 +139,29 @@ func (s *Stream) OutOfOrder() int64 { return s.sorter.OutOfOrder() }
 func (s *Stream) Hashed() bool { return !s.rows.fields[inputAt].Present() || s.rows.addresses }
 
 // Warnings is valid after io.EOF.
-func (s *Stream) Warnings() (warnings []string) {
+func (s *Stream) Warnings() (warnings fault.Warnings) {
 	if n := s.OutOfOrder(); n > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s: rows were out of order (%d of %d), and are sorted by time; "+
-			"check that its times are not gaps between rows",
-			s.path, n, s.rows.count))
+		warnings.Add("out-of-order", "traffic.file", "%s: rows were out of order (%d of %d), and are sorted by time",
+			s.path, n, s.rows.count).
+			Advise("check that its times are not gaps between rows")
 	}
 	warnings = append(warnings, s.rows.warnings()...)
 	r, span := s.rows, (s.latest - s.earliest).Seconds()
 	const fastest, largestFrame = 10e12, 100e3 // bits per second of any input, and bytes of any packet
 	switch doubtful := r.assumed && !r.decimals && span > 0; {
 	case doubtful && r.flows && 8*s.bytes/float64(span) > fastest*float64(s.inputs):
-		warnings = append(warnings, fmt.Sprintf("%s: its start times are read as nanoseconds, "+
-			"so all its flows start within %v; %s", s.path, span, unitAdvice))
+		warnings.Add("assumed-unit", "traffic.time_unit",
+			"%s: its start times are read as nanoseconds, so all its flows start within %v", s.path, span).
+			Advise("%s", unitAdvice)
 	case doubtful && !r.flows:
-		warnings = append(warnings, fmt.Sprintf("%s: its times are whole numbers, and are read as seconds, "+
-			"so it lasts %v; %s", s.path, span, unitAdvice))
+		warnings.Add("assumed-unit", "traffic.time_unit",
+			"%s: its times are whole numbers, and are read as seconds, so it lasts %v", s.path, span).
+			Advise("%s", unitAdvice)
 	}
 	if mean := s.bytes / float64(r.count); !r.flows && mean > largestFrame {
-		warnings = append(warnings, fmt.Sprintf("%s: each row is played as one packet, of %.0f B on average; "+
-			"if the rows are flows, set traffic.model to flow-list", s.path, mean))
+		warnings.Add("large-rows", "traffic.model", "%s: each row is played as one packet, of %.0f B on average",
+			s.path, mean).
+			Advise("if the rows are flows, set traffic.model to flow-list")
 	}
 	return warnings
 }

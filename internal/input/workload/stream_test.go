@@ -79,7 +79,7 @@ func TestStreams(t *testing.T) {
 		got, s, err := play(save(t, c.text), fourPorts, c.format)
 		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%q: got %v, %v", c.text, got, err)
-		} else if said := strings.Join(s.Warnings(), " "); !strings.Contains(said, c.warning) || c.warning == "" && said != "" {
+		} else if said := strings.Join(s.Warnings().Texts(), " "); !strings.Contains(said, c.warning) || c.warning == "" && said != "" {
 			t.Errorf("%q: warned %q, want %q", c.text, said, c.warning)
 		}
 	}

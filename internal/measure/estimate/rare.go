@@ -15,8 +15,9 @@ import (
 func (m *Measurement) Split(ctx context.Context, progress func(units.Ratio)) error {
 	m.Splitting = &result.Splitting{Replications: m.Window.Replications}
 	if m.plan.Lossless() {
-		m.Warn("The buffer is unlimited, so loss is 0 and run.method rare has nothing to measure. " +
-			"Limit it with switch.buffer.packets.")
+		m.WarningDetails.Add("nothing-rare", "run.method",
+			"The buffer is unlimited, so loss is 0 and run.method rare has nothing to measure.").
+			Advise("Limit it with switch.buffer.packets.")
 		return nil
 	}
 	config, system := m.plan.Run, models.Output(m.plan)
@@ -96,16 +97,20 @@ func (m *Measurement) warnOfSplitting(s *series, e rare.Estimate) {
 	}
 	switch {
 	case e.Firm && e.Exhausted:
-		m.Warn("The run gave up on a run.precision of %.3g%% for %s at run.max_packets (%v). Raise that, or ask for less.",
-			100*config.Precision, loss, config.MaxPackets)
+		m.WarningDetails.Add("precision-missed", "run.precision",
+			"The run gave up on a run.precision of %.3g%% for %s at run.max_packets (%v).",
+			100*config.Precision, loss, config.MaxPackets).
+			Advise("Raise that, or ask for less.")
 	case e.Firm:
 	case e.Exhausted:
-		m.Warn("Splitting saw too little %s within run.max_packets (%v), and shows only that it is below %.2g. Raise that.",
-			loss, config.MaxPackets, e.High)
+		m.WarningDetails.Add("splitting-exhausted", loss,
+			"Splitting saw too little %s within run.max_packets (%v), and shows only that it is below %.2g.",
+			loss, config.MaxPackets, e.High).
+			Advise("Raise that.")
 	default:
-		m.Warn("Splitting shows only that %s is below %.2g. It is 0, or too small to reach. To see some, "+
-			"raise the load or "+
-			"shorten the buffer.", loss, e.High)
+		m.WarningDetails.Add("splitting-bound", loss,
+			"Splitting shows only that %s is below %.2g. It is 0, or too small to reach.", loss, e.High).
+			Advise("To see some, raise the load or shorten the buffer.")
 	}
 }
 

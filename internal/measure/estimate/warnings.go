@@ -2,7 +2,9 @@ package estimate
 
 import (
 	"fmt"
+	"strings"
 
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/measure/plan"
 	"opsemu.example/opsemu/internal/measure/result"
 	"opsemu.example/opsemu/internal/measure/sizing"
@@ -15,7 +17,9 @@ func WithdrawDelays(r *result.Figures, p *plan.Plan, queue sizing.Queue) {
 	if queue.Load > 0 {
 		cause = fmt.Sprintf("it is offered %.3g times what it can carry", queue.Load)
 	}
-	r.Warn("The queue at %s has no steady state: %s, so its delays are not given. %s", queue.Name, cause, queue.Remedy)
+	r.WarningDetails.Add(fault.NoSteadyState, "",
+		"The queue at %s has no steady state: %s, so its delays are not given.", queue.Name, cause).
+		Advise("%s", queue.Remedy)
 	voidDelays(r, p, queue)
 }
 
@@ -47,11 +51,12 @@ func (m *Measurement) warnOfSettling(drift string) {
 	switch {
 	case m.Growing != nil:
 	case drift != "":
-		m.Warn("The run had not settled: %s still drifted after a warm-up of %v, so the figures may be far off, whatever "+
-			"their intervals say. Set run.warmup to %v or more, or lower the load.",
-			drift, m.plan.Setup.From.Seconds(), m.plan.AdvisedWarmup())
-	case m.plan.Short != "":
-		m.Warn("%s", m.plan.Short)
+		m.WarningDetails.Add("unsettled", "run.warmup", "The run had not settled: "+
+			"%s still drifted after a warm-up of %v, so the figures may be far off, whatever their intervals say.",
+			drift, m.plan.Setup.From.Seconds()).
+			Advise("Set run.warmup to %v or more, or lower the load.", m.plan.AdvisedWarmup())
+	case m.plan.Short != nil:
+		m.WarningDetails = append(m.WarningDetails, m.plan.Short...)
 	}
 }
 
@@ -60,17 +65,18 @@ func (m *Measurement) warnOfFlows() {
 	if m.Flows == nil || m.Flows.Incomplete+m.Flows.NeverStarted == 0 {
 		return
 	}
-	const remedy = "Set traffic.resend_after, or give the switch more room."
 	if m.Flows.Incomplete > 0 {
-		m.Warn("%d of %d flows lost a packet and never completed. fct and slowdown cover only the others. %s",
-			m.Flows.Incomplete, m.Flows.Started, remedy)
+		m.WarningDetails.Add("incomplete-flows", "traffic.resend_after",
+			"%d of %d flows lost a packet and never completed. fct and slowdown cover only the others.",
+			m.Flows.Incomplete, m.Flows.Started).
+			Advise("Set traffic.resend_after, or give the switch more room.")
 	}
 	for _, r := range m.run.Replications {
 		for class, share := range r.Classes {
 			if stall := share.Stall; stall.Flows > 0 {
 				name, _ := m.plan.MemberOf(class).FlowNames() // a job's names are in memory
-				m.Warn("The job did not finish, so it has no completion_time: %d flows never started. "+
-					"Flow %.40s waited for flow %.40s.",
+				m.WarningDetails.Add("stalled-job", "completion_time", "The job did not finish, "+
+					"so it has no completion_time: %d flows never started. Flow %.40s waited for flow %.40s.",
 					stall.Flows, name(stall.First), name(stall.For))
 				return
 			}
@@ -87,15 +93,21 @@ func (m *Measurement) warnOfSamples() {
 	}
 	switch episodes := m.series[0].sum.Episodes; {
 	case loss.Measured == nil:
-		m.Warn("No packet arrived in the measured time, so nothing was measured. %s", more)
+		m.WarningDetails.Add("no-packets", m.plan.LengthKey(),
+			"No packet arrived in the measured time, so nothing was measured.").
+			Advise("%s", more)
 	case loss.CI95 == nil:
-		m.Warn("All packets arrived in one batch of time, so the figures have no intervals.")
+		m.WarningDetails.Add("one-batch", "",
+			"All packets arrived in one batch of time, so the figures have no intervals.")
 	case m.plan.Lossless() || m.plan.Scripted() || config.Method == spec.Rare:
 	case episodes == 0:
-		m.Warn("No loss was seen, which shows only that it is below %.2g. %s", loss.CI95[1], more+m.rareAdvice())
+		m.WarningDetails.Add("no-loss", "loss", "No loss was seen, which shows only that it is below %.2g.",
+			loss.CI95[1]).
+			Advise("%s", more+m.rareAdvice())
 	case episodes < EnoughEpisodes:
-		m.Warn("Loss came in only %d of the %d or so episodes that a firm interval needs. %s", episodes, EnoughEpisodes,
-			more+m.rareAdvice())
+		m.WarningDetails.Add("few-episodes", "loss",
+			"Loss came in only %d of the %d or so episodes that a firm interval needs.", episodes, EnoughEpisodes).
+			Advise("%s", more+m.rareAdvice())
 	default:
 		m.warnOfClasses(more)
 	}
@@ -105,9 +117,10 @@ func (m *Measurement) warnOfSamples() {
 func (m *Measurement) warnOfClasses(more string) {
 	for _, s := range m.series[1:] {
 		if loss := s.Metrics[result.Loss]; loss.CI95 != nil && s.sum.Episodes < EnoughEpisodes {
-			m.Warn("Class %s had %d of the %d or so episodes of loss that a firm interval needs, which shows little more "+
-				"than that its loss is below %.2g. %s", s.Name, s.sum.Episodes, EnoughEpisodes,
-				loss.CI95[1], more+m.rareAdvice())
+			m.WarningDetails.Add("few-episodes", s.Name+".loss", "Class %s had %d of the %d or so episodes of loss "+
+				"that a firm interval needs, which shows little more than that its loss is below %.2g.",
+				s.Name, s.sum.Episodes, EnoughEpisodes, loss.CI95[1]).
+				Advise("%s", more+m.rareAdvice())
 		}
 	}
 }
@@ -116,14 +129,19 @@ func (m *Measurement) warnOfPrecision() {
 	switch config := m.plan.Run; {
 	case config.Precision == 0 || config.Method == spec.Rare || m.imprecision() <= float64(config.Precision):
 	case m.outOfReach():
-		m.Warn("The run gave up early on a run.precision of %.3g%%: the loss is 0, "+
-			"or too small to reach within run.max_packets (%v).%s",
-			100*config.Precision, config.MaxPackets, m.rareAdvice())
+		m.WarningDetails.Add("precision-out-of-reach", "run.precision", "The run gave up early on a run.precision of "+
+			"%.3g%%: the loss is 0, or too small to reach within run.max_packets (%v).",
+			100*config.Precision, config.MaxPackets).
+			Advise("%s", strings.TrimSpace(m.rareAdvice()))
 	default:
-		limit := fmt.Sprintf("run.max_packets (%v). Raise that", config.MaxPackets)
+		limit := fmt.Sprintf("run.max_packets (%v)", config.MaxPackets)
+		key := "that"
 		if len(m.run.Replications) >= maxReplications {
-			limit = fmt.Sprintf("%d replications. Raise %s", maxReplications, m.plan.LengthKey())
+			limit = fmt.Sprintf("%d replications", maxReplications)
+			key = m.plan.LengthKey()
 		}
-		m.Warn("The run gave up on a run.precision of %.3g%% at %s, or ask for less.", 100*config.Precision, limit)
+		m.WarningDetails.Add("precision-missed", "run.precision", "The run gave up on a run.precision of %.3g%% at %s.",
+			100*config.Precision, limit).
+			Advise("Raise %s, or ask for less.", key)
 	}
 }

@@ -54,10 +54,10 @@ func predict(ctx context.Context, p *sizing.Sized) (*result.Figures, error) {
 		return nil, err
 	}
 	f := &result.Figures{
-		Warnings: slices.Clone(p.Warnings),
-		Class:    prediction.All,
-		Classes:  prediction.Classes,
-		Models:   prediction.Models,
+		WarningDetails: slices.Clone(p.Warnings),
+		Class:          prediction.All,
+		Classes:        prediction.Classes,
+		Models:         prediction.Models,
 		Window: result.Window{Duration: p.Setup.Span.Seconds(), Replications: p.Replications,
 			Settled: p.Queues.Growing == nil},
 		Bounds: calculus.Bounds(&p.Plan),
@@ -71,7 +71,7 @@ func predict(ctx context.Context, p *sizing.Sized) (*result.Figures, error) {
 		f.Window.Warmup = p.Run.Warmup.Seconds()
 	}
 	if p.Queues.Growing == nil {
-		f.Warnings = append(f.Warnings, prediction.Notes...)
+		f.WarningDetails = append(f.WarningDetails, prediction.Notes...)
 	}
 	return f, nil
 }

@@ -111,7 +111,7 @@ func (e *experiment) measure(ctx context.Context) (*result.Figures, error) {
 	}
 	m.Finish(e.drift, e.growth)
 	if e.ports != nil {
-		figures.Warnings = append(figures.Warnings, e.ports.Overloads()...)
+		figures.WarningDetails = append(figures.WarningDetails, e.ports.Overloads()...)
 	}
 	if p.Run.Method == spec.Rare {
 		if err := m.Split(ctx, e.Progress); err != nil {

@@ -115,7 +115,7 @@ func (j judge) bias() string {
 	switch {
 	case j.drifts():
 		return "the run had not settled"
-	case j.plan.Short != "" && j.Packets != nil && j.plan.Run.Method != spec.Rare:
+	case j.plan.Short != nil && j.Packets != nil && j.plan.Run.Method != spec.Rare:
 		return "the run is too short"
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 
 	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/emulate/tally"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/measure/plan"
 	"opsemu.example/opsemu/internal/measure/result"
 	opswitch "opsemu.example/opsemu/switch"
@@ -20,7 +21,7 @@ type Prediction struct {
 	Models  result.Models
 	All     result.Class // with each metric that applies, with or without a value
 	Classes []result.Class
-	Notes   []string
+	Notes   fault.Warnings
 }
 
 type modeller struct{ *plan.Plan }
@@ -32,11 +33,14 @@ func Predict(ctx context.Context, p *plan.Plan) (Prediction, error) {
 	if err != nil {
 		return Prediction{}, err
 	}
-	prediction := Prediction{Models: result.Models{Exact: describe(solved.Exact), Approx: describe(solved.Approx)},
-		Notes: solved.Notes}
-	if solved.TooLarge {
-		prediction.Notes = append(prediction.Notes, "run.model_work, such as 10, allows an exact model more time, "+
-			"and up to 4 GiB.")
+	prediction := Prediction{Models: result.Models{Exact: describe(solved.Exact), Approx: describe(solved.Approx)}}
+	for _, note := range solved.Notes {
+		if solved.TooLarge {
+			prediction.Notes.Add(fault.ModelTooLarge, "run.model_work", "%s", note).
+				Advise("run.model_work, such as 10, allows an exact model more time, and up to 4 GiB")
+		} else {
+			prediction.Notes.Add("model-incomplete", "", "%s", note)
+		}
 	}
 	class := func(name string, stream *plan.Stream, traits part.Source, exact, approx *theory.Model) result.Class {
 		var exactly, roughly figures

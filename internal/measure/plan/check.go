@@ -33,8 +33,9 @@ func (p *Plan) checkPackets(m *Member) error {
 			"write %.0fB or more", largest, largest)
 	}
 	if m.Section.SizeDistribution == traffic.Exponential && sizes.Mean < 20 {
-		p.warn("Exponential sizes are rounded to whole bytes, and to 1 at least, "+
-			"so a mean of %v offers more than traffic.load. Raise traffic.size and switch.rate by one factor.", m.Section.Size)
+		p.Warnings.Add("rounded-sizes", "traffic.size", "Exponential sizes are rounded to whole bytes, "+
+			"and to 1 at least, so a mean of %v offers more than traffic.load.", m.Section.Size).
+			Advise("Raise traffic.size and switch.rate by one factor.")
 	}
 	if s.Bursts() && largest > float64(s.Payload) {
 		return fault.Key("framing.burst_size", "it has no room for one packet of %.0f B; write %.0fB or more", largest,
@@ -49,8 +50,10 @@ func (p *Plan) checkPackets(m *Member) error {
 			return fault.Key("switch.buffer.bytes", "it has no room for one packet of %.0f B, "+
 				"and the packet being sent counts; write %.0fB or more", unit, unit)
 		}
-		p.warn("switch.buffer.bytes (%v) is less than a packet of %.0f B, and the packet being sent counts. "+
-			"Raise it to hold such packets.", b.Bytes, unit)
+		p.Warnings.Add("small-buffer", "switch.buffer.bytes",
+			"switch.buffer.bytes (%v) is less than a packet of %.0f B, and the packet being sent counts.",
+			b.Bytes, unit).
+			Advise("Raise it to hold such packets.")
 	}
 	if p.Link.Hops > 1 {
 		return p.checkPath(m.Offer.Pattern, largest)

@@ -132,13 +132,14 @@ func (p *Plan) describeFile(m *Member) {
 		name = filepath.Base(t.File)
 	}
 	if m.Load < 0.01 && t.Load == 0 && len(s.Sources) == len(m.Classes) && !m.Traits.Flows {
-		p.warn("%s offers each input only %.2g%% of its rate, so the switch is nearly idle. Set traffic.load, "+
-			"such as 0.5, to play it faster.", name, 100*m.Load)
+		p.Warnings.Add("nearly-idle", "traffic.load",
+			"%s offers each input only %.2g%% of its rate, so the switch is nearly idle.", name, 100*m.Load).
+			Advise("Set traffic.load, such as 0.5, to play it faster.")
 	}
 	if float64(f.Tick) > o.Gap && !m.Traits.Flows && f.Packets >= 100 {
-		p.warn("%s has a clock tick of %v as played, which is longer than a mean packet (%v). "+
-			"Packets with equal times then collide more than they did. Raise traffic.load or traffic.speedup, "+
-			"or capture with a finer clock.",
-			name, f.Tick.Seconds(), wire.Picoseconds(o.Gap).Seconds())
+		p.Warnings.Add("coarse-clock", "traffic.file", "%s has a clock tick of %v as played, "+
+			"which is longer than a mean packet (%v). Packets with equal times then collide more than they did.",
+			name, f.Tick.Seconds(), wire.Picoseconds(o.Gap).Seconds()).
+			Advise("Raise traffic.load or traffic.speedup, or capture with a finer clock.")
 	}
 }

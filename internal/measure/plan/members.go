@@ -175,9 +175,9 @@ func (p *Plan) enlist(m *Member) {
 		}
 	}
 	if p.Node.Circuits && m.Traits.Once && m.Traits.Flows && !m.Offer.Resident {
-		p.warn("Each input feeds its flows to the edge in turn, at line rate, "+
-			"so a circuit may find its queue nearly empty, "+
-			"which lengthens the job. If the data are in memory from the start, set %s.resident to true.", m.Path)
+		p.Warnings.Add("paced-flows", m.Path+".resident", "Each input feeds its flows to the edge in turn, "+
+			"at line rate, so a circuit may find its queue nearly empty, which lengthens the job.").
+			Advise("If the data are in memory from the start, set %s.resident to true.", m.Path)
 	}
 }
 

@@ -34,7 +34,9 @@ func (p *Plan) layOut() error {
 			p.Switch.Wavelengths, fibres, maxNetworkChannels, maxNetworkChannels/fibres)
 	}
 	p.Setup.Graph = g
-	p.Warnings = append(p.Warnings, warnings...)
+	for _, text := range warnings {
+		p.Warnings.Add("topology", "network", "%s", text)
+	}
 	return nil
 }
 

@@ -6,7 +6,6 @@ package plan
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"opsemu.example/opsemu/framing"
@@ -14,6 +13,7 @@ import (
 	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/emulate/tally"
 	"opsemu.example/opsemu/internal/emulate/wire"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/replay"
 	"opsemu.example/opsemu/internal/measure/spec"
 	"opsemu.example/opsemu/traffic"
@@ -36,7 +36,7 @@ type Plan struct {
 	Switching units.Time  // of the slowest node
 
 	ByteScale float64 // real bytes in each of the engine's
-	Warnings  []string
+	Warnings  fault.Warnings
 }
 
 // callSize is how many of the engine's bytes stand for a mean call, whose own might not fit 32 bits.
@@ -58,10 +58,6 @@ func New(ctx context.Context, d spec.Design, surveys *replay.Surveys) (*Plan, er
 	}
 	p.setRules()
 	return p, nil
-}
-
-func (p *Plan) warn(format string, args ...any) {
-	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
 }
 
 func (p *Plan) shapeFabric() error {
@@ -119,8 +115,10 @@ func (p *Plan) setRules() {
 		s.Jitter, s.Slack = p.Link.Jitter, p.Framing.Guard-p.Switching-p.Link.CD-p.Link.PMD
 	}
 	if p.Framing.Guard < p.Switching {
-		p.warn("framing.guard (%v) is shorter than switch.switching_time (%v), which only adds delay. "+
-			"If the switch carries nothing while it changes, raise the guard.", p.Framing.Guard, p.Switching)
+		p.Warnings.Add("short-guard", "framing.guard",
+			"framing.guard (%v) is shorter than switch.switching_time (%v), which only adds delay.",
+			p.Framing.Guard, p.Switching).
+			Advise("If the switch carries nothing while it changes, raise the guard.")
 	}
 }
 
@@ -172,3 +170,5 @@ func (p *Plan) Scripted() bool {
 
 // MostThroughput returns the highest throughput that can be. A hybrid's packet switch adds links of its own.
 func (p *Plan) MostThroughput() float64 { return 1 + float64(p.Node.ElectronicRate/p.Switch.Rate) }
+
+func (p *Plan) warn(format string, args ...any) { p.Warnings.Add("pool-choice", "", format, args...) }

@@ -1,9 +1,9 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/traffic"
 )
 
@@ -53,7 +53,7 @@ func (t *PortTimes) load(picoseconds float64) float64 {
 
 // Overloads warns, after a run, of a file's busiest input and output if they were asked for more
 // than they can carry.
-func (t *PortTimes) Overloads() (warnings []string) {
+func (t *PortTimes) Overloads() (warnings fault.Warnings) {
 	p := t.plan
 	if p.File.Packets < 100 || p.File.Last == p.File.First {
 		return nil
@@ -77,9 +77,10 @@ func (t *PortTimes) Overloads() (warnings []string) {
 			total += time
 		}
 		if load := t.load(busiest); load > 1.02 {
-			warnings = append(warnings, fmt.Sprintf("%s %d gets %.0f%% of the file, which is %.3g times its rate. "+
-				"%s, so the figures describe how the file was mapped to ports more than the switch. %s",
-				side.name, slices.Index(side.times, busiest), 100*busiest/total, load, side.effect, remedy))
+			warnings.Add("port-overloaded", "traffic.load", "%s %d gets %.0f%% of the file, "+
+				"which is %.3g times its rate. %s, so the figures describe how the file was mapped to ports more than "+
+				"the switch.", side.name, slices.Index(side.times, busiest), 100*busiest/total, load, side.effect).
+				Advise("%s", remedy)
 		}
 	}
 	return warnings

@@ -1,35 +1,38 @@
-// Package result holds the figures of a run while they are worked out. The root package copies them
-// into its own types, so that no change here can alter the released API unseen.
+// Package result defines the figures of a run. The root package gives its types to programs, by alias.
 package result
 
 import (
-	"fmt"
 	"math"
+
+	"opsemu.example/opsemu/internal/fault"
 )
 
-// Figures are a result apart from its design. The root package's Result documents each field.
+// Figures are a result apart from its design.
 type Figures struct {
-	Warnings []string
+	// WarningDetails are the result's warnings as values. A result that 0.2.0 stored has none.
+	WarningDetails fault.Warnings `json:"warning_details,omitempty"`
 
-	Class     // of all the traffic, with no name
-	Classes   []Class
-	Bytes     *Bytes
-	Models    Models
-	Window    Window
-	Splitting *Splitting
+	Class                // of all the traffic, with no name
+	Classes   []Class    `json:"classes,omitzero"`
+	Bytes     *Bytes     `json:"bytes,omitzero"`
+	Models    Models     `json:"models"`
+	Window    Window     `json:"window"`
+	Splitting *Splitting `json:"splitting,omitzero"` // when run.method is rare
 
-	Inputs  []Port
-	Outputs []Port
-	Hops    []Hop
-	Backlog *Backlog
-	Bursts  *Bursts
-	Nodes   []Node
-	Links   []Fibre
-	Routes  []Route
+	Inputs  []Port   `json:"inputs,omitzero"`
+	Outputs []Port   `json:"outputs,omitzero"`
+	Hops    []Hop    `json:"hops,omitzero"` // of a path of two or more
+	Backlog *Backlog `json:"backlog,omitzero"`
+	Bursts  *Bursts  `json:"bursts,omitzero"`
 
-	SLIs      *SLIs
-	Bounds    Bounds
-	Contracts []Contract
+	// These describe a network.
+	Nodes  []Node  `json:"nodes,omitzero"`
+	Links  []Fibre `json:"links,omitzero"`
+	Routes []Route `json:"routes,omitzero"` // that carried traffic
+
+	SLIs      *SLIs      `json:"slis,omitzero"`
+	Bounds    Bounds     `json:"bounds"`
+	Contracts []Contract `json:"contracts"`
 }
 
 // Parts returns the figures of all the traffic, and then those of each class.
@@ -47,11 +50,6 @@ func NameOf(c *Class, q Quantity) string {
 		return string(q)
 	}
 	return c.Name + "." + string(q)
-}
-
-// Warn adds a warning.
-func (f *Figures) Warn(format string, args ...any) {
-	f.Warnings = append(f.Warnings, fmt.Sprintf(format, args...))
 }
 
 // Precision returns a metric's half-width over its value, and 0 if there is nothing to tighten.

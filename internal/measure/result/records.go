@@ -1,200 +1,184 @@
 package result
 
-import "opsemu.example/opsemu/units"
+import (
+	"encoding/json"
 
-// Each of these has a namesake in the root package, which says what its fields mean.
+	"opsemu.example/opsemu/units"
+)
 
+// A Metric is one quantity as measured and as modelled.
+type Metric struct {
+	Measured *float64    `json:"measured"`
+	CI95     *[2]float64 `json:"ci95"` // the low and the high end of its 95% interval
+	Exact    *float64    `json:"exact"`
+	Approx   *float64    `json:"approx"`
+
+	// Samples holds a term for each replication or time batch. Measured is the total of their sums
+	// over the total of their weights. Runs with one seed and one window can be paired by them.
+	Samples []Sample `json:"-"`
+}
+
+// A Sample is what one replication, or one time batch, adds to a Metric.
+type Sample struct{ Sum, Weight float64 }
+
+// Packets counts the measured packets. Offered is the sum of the next three.
 type Packets struct {
-	Offered   int64
-	Delivered int64
-	Dropped   int64
-	Queued    int64
-	Drops     map[string]int64
+	Offered   int64            `json:"offered"`
+	Delivered int64            `json:"delivered"`
+	Dropped   int64            `json:"dropped"`
+	Queued    int64            `json:"queued"` // 0, since a node drains after the last arrival
+	Drops     map[string]int64 `json:"drops"`  // by reason
 }
 
+// Bytes counts the bytes of the measured packets. The totals of long runs do not fit an integer.
 type Bytes struct {
-	Offered   float64
-	Delivered float64
+	Offered   float64 `json:"offered"`
+	Delivered float64 `json:"delivered"`
 }
 
+// Models names the models behind a Result's Exact and Approx values.
 type Models struct {
-	Exact  *Model
-	Approx *Model
+	Exact  *Model `json:"exact"`
+	Approx *Model `json:"approx"`
 }
 
+// A Model is a formula or a Markov chain, and the figures that went into it.
 type Model struct {
-	Name   string
-	Params map[string]float64
+	Name   string             `json:"name"`
+	Params map[string]float64 `json:"params"`
 }
 
+// A Window is the simulated time of each replication.
 type Window struct {
-	Warmup       units.Seconds
-	Duration     units.Seconds
-	Replications int
-	Batches      int
-	Settled      bool
+	Warmup       units.Seconds `json:"warmup"`
+	Duration     units.Seconds `json:"duration"` // measured
+	Replications int           `json:"replications"`
+	// Batches is set when one replication was cut into time batches to give the intervals.
+	Batches int `json:"batches,omitzero"`
+	// Settled is false if the figures were still drifting.
+	Settled bool `json:"settled"`
 }
 
+// UnmarshalJSON takes a window that was stored without the field settled to be so.
+func (w *Window) UnmarshalJSON(text []byte) error {
+	type plain Window
+	w.Settled = true
+	return json.Unmarshal(text, (*plain)(w))
+}
+
+// Splitting says how run.method rare measured Loss, PBlock and SlotLoss. All other figures and
+// counts come from unsplit packets.
 type Splitting struct {
-	Packets      int64
-	Replications int
-	PlainPackets *float64
+	// Packets is the work done, on copies too. It is 0 if the unsplit packets settled the loss.
+	Packets int64 `json:"packets"`
+	// Replications is how many independent ones give the interval.
+	Replications int `json:"replications"`
+	// PlainPackets is the least that plain emulation would need for as tight an interval.
+	// It is nil if the loss is only bounded.
+	PlainPackets *float64 `json:"plain_packets"`
 }
 
+// Quantiles describe a distribution of delays to within 0.1%. Max is exact.
 type Quantiles struct {
-	P50  units.Seconds
-	P95  units.Seconds
-	P99  units.Seconds
-	P999 units.Seconds
-	Max  units.Seconds
+	P50  units.Seconds `json:"p50"`
+	P95  units.Seconds `json:"p95"`
+	P99  units.Seconds `json:"p99"`
+	P999 units.Seconds `json:"p999"`
+	Max  units.Seconds `json:"max"`
 }
 
+// A TailPoint is a point of a distribution: the share of delays that are longer than Delay.
 type TailPoint struct {
-	Delay  units.Seconds
-	Longer units.Ratio
+	Delay  units.Seconds `json:"delay"`
+	Longer units.Ratio   `json:"longer"`
 }
 
+// A Port counts the measured packets of one input or output.
 type Port struct {
-	Offered   int64
-	Delivered int64
-	Dropped   int64
+	Offered   int64 `json:"offered"`
+	Delivered int64 `json:"delivered"`
+	Dropped   int64 `json:"dropped"`
 }
 
+// A Hop is one node of a path. Its delays cover the packets that left it.
 type Hop struct {
 	Port
-	LatQ      *units.Seconds
-	Quantiles *Quantiles
+	LatQ      *units.Seconds `json:"lat_q"`
+	Quantiles *Quantiles     `json:"quantiles"` // of lat_q
 }
 
+// A Backlog is the worst that any queue saw, warm-up included.
 type Backlog struct {
-	Max       int
-	DrainTime units.Seconds
+	Max       int           `json:"max"`        // packets waiting, those being sent excluded
+	DrainTime units.Seconds `json:"drain_time"` // from then until none waited
 }
 
+// Flows counts the flows that started in measured time. One that lost a packet is incomplete.
 type Flows struct {
-	Started      int64
-	Completed    int64
-	Incomplete   int64
-	NeverStarted int64
+	Started    int64 `json:"started"`
+	Completed  int64 `json:"completed"`
+	Incomplete int64 `json:"incomplete"`
+	// NeverStarted counts the others, which waited for an incomplete flow.
+	NeverStarted int64 `json:"never_started,omitzero"`
 }
 
+// A FlowSize describes the completed flows of From bytes up to, but not including, To.
 type FlowSize struct {
-	From     int64
-	To       int64
-	Flows    int64
-	FCT      Spread
-	Slowdown Spread
+	From     int64  `json:"from"`
+	To       int64  `json:"to"`
+	Flows    int64  `json:"flows"`
+	FCT      Spread `json:"fct"` // in seconds
+	Slowdown Spread `json:"slowdown"`
 }
 
+// A Spread sums up a distribution.
 type Spread struct {
-	Mean float64
-	P50  float64
-	P99  float64
+	Mean float64 `json:"mean"`
+	P50  float64 `json:"p50"`
+	P99  float64 `json:"p99"`
 }
 
+// A Class holds the figures of one class of traffic, or of all the traffic.
 type Class struct {
-	Name         string
-	Packets      *Packets
-	Metrics      map[Quantity]Metric
-	LossEpisodes *int64
-	Quantiles    map[Quantity]Quantiles
-	Tails        map[Quantity][]TailPoint
-	Flows        *Flows
-	FlowSizes    []FlowSize
+	Name         string                   `json:"name,omitzero"` // "" for all the traffic together
+	Packets      *Packets                 `json:"packets,omitzero"`
+	Metrics      map[Quantity]Metric      `json:"metrics"`
+	LossEpisodes *int64                   `json:"loss_episodes,omitzero"` // losses far enough apart to be independent
+	Quantiles    map[Quantity]Quantiles   `json:"quantiles,omitempty"`
+	Tails        map[Quantity][]TailPoint `json:"tails,omitempty"`
+	Flows        *Flows                   `json:"flows,omitzero"`
+	FlowSizes    []FlowSize               `json:"flow_sizes,omitzero"`
 }
 
+// Bursts describes the bursts that packets were assembled into.
 type Bursts struct {
-	Count       int64
-	MeanPackets float64
-	MeanBytes   float64
+	Count       int64   `json:"count"`
+	MeanPackets float64 `json:"mean_packets"`
+	MeanBytes   float64 `json:"mean_bytes"`
 }
 
+// A Node is one of a network.
 type Node struct {
-	Name      string
-	Latitude  *float64
-	Longitude *float64
+	Name      string   `json:"name"`
+	Latitude  *float64 `json:"latitude,omitzero"`
+	Longitude *float64 `json:"longitude,omitzero"`
 }
 
+// A Fibre is one direction of a link. It counts what the nodes move: packets, or else slots or bursts.
 type Fibre struct {
-	From        string
-	To          string
-	Length      units.Seconds
-	Offered     int64
-	Dropped     int64
-	Utilization units.Ratio
+	From        string        `json:"from"`
+	To          string        `json:"to"`
+	Length      units.Seconds `json:"length"`
+	Offered     int64         `json:"offered"`
+	Dropped     int64         `json:"dropped"`
+	Utilization units.Ratio   `json:"utilization"`
 }
 
+// A Route counts the packets from one endpoint to another.
 type Route struct {
-	From    string
-	To      string
-	Hops    int
-	Offered int64
-	Dropped int64
+	From    string `json:"from"`
+	To      string `json:"to"`
+	Hops    int    `json:"hops"` // on the shortest path
+	Offered int64  `json:"offered"`
+	Dropped int64  `json:"dropped"`
 }
-
-type Contract struct {
-	ID       string
-	Name     ContractName
-	Status   Status
-	Value    *float64
-	Limit    *float64
-	Figure   string
-	Unit     string
-	Reason   string
-	Enforced bool
-}
-
-type ContractName string
-
-const (
-	ModelGapContract   ContractName = "model_gap"
-	GuardContract      ContractName = "guard"
-	StabilityContract  ContractName = "stability"
-	ContentionContract ContractName = "contention"
-	DimensionsContract ContractName = "dimensions"
-	CoverageContract   ContractName = "coverage"
-)
-
-type Status string
-
-const (
-	Pass          Status = "pass"
-	Fail          Status = "fail"
-	Inconclusive  Status = "inconclusive"
-	NotApplicable Status = "n/a"
-)
-
-type SLIs struct {
-	DeltaFormQueueP95   *units.Seconds
-	RhoP95              *units.Ratio
-	ThroughputStability *units.Ratio
-}
-
-type Bounds struct {
-	DMax          *units.Seconds
-	DMaxApprox    *units.Seconds
-	BMax          *float64
-	WShaper       *units.Seconds
-	WShaperApprox *units.Seconds
-	InputBurst    *float64
-	TGuardNeeded  *units.Seconds
-	TGuardBudget  *units.Seconds
-	Path          *Path
-}
-
-type Path struct {
-	Mean       units.Seconds
-	P95        units.Seconds
-	P95Approx  units.Seconds
-	Convention string
-}
-
-type Metric struct {
-	Measured *float64
-	CI95     *[2]float64
-	Exact    *float64
-	Approx   *float64
-	Samples  []Sample
-}
-
-type Sample struct{ Sum, Weight float64 }

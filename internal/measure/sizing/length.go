@@ -172,26 +172,29 @@ func (p *Sized) warnOfLength(warmup, needed, transit float64) {
 			units.Count(min(roundUp(needed*p.Rate*float64(p.Replications)), 1e18))))
 	}
 	if needs != nil && p.Queues.Growing == nil {
-		p.Short = fmt.Sprintf("The run is too short for %s, so its figures may be biased. It needs %s or more.",
-			p.Queues.Slowest, strings.Join(needs, " and "))
+		p.Short.Add("short-run", p.LengthKey(), "The run is too short for %s, so its figures may be biased.",
+			p.Queues.Slowest).
+			Advise("It needs %s or more.", strings.Join(needs, " and "))
 	}
 	if spent := p.Rate * transit * float64(p.Replications); spent > defaultPackets && transit > 10*float64(s.Span) {
-		p.warn("Filling the fibres takes about %v packets, over ten times what is measured, so the run is slow. "+
-			"Lower run.replications to speed it up; a larger %s then costs little more.",
-			units.Count(roundUp(spent)), p.LengthKey())
+		p.Warnings.Add("long-fibres", "run.replications",
+			"Filling the fibres takes about %v packets, over ten times what is measured, so the run is slow.",
+			units.Count(roundUp(spent))).
+			Advise("Lower run.replications to speed it up; a larger %s then costs little more.", p.LengthKey())
 	}
 	for i, o := range p.Switch.Outages {
 		if o.From < s.From || o.To > s.Until {
-			p.warn("switch.outages[%d] is not wholly within a replication's measured time, %v to %v. Change it, "+
-				"run.warmup or %s to measure all of it.",
-				i, s.From.Seconds(), s.Until.Seconds(), p.LengthKey())
+			p.Warnings.Add("outage-unmeasured", "switch.outages",
+				"switch.outages[%d] is not wholly within a replication's measured time, %v to %v.",
+				i, s.From.Seconds(), s.Until.Seconds()).
+				Advise("Change it, run.warmup or %s to measure all of it.", p.LengthKey())
 			break
 		}
 	}
 	if p.Any(func(m *plan.Member) bool { return m.Section.BurstShape > 0 && m.Section.BurstShape < 2 }) {
-		p.warn("Pareto bursts with an index under 2 have no finite variance, " +
-			"so the 95%% intervals cover the truth less often than that. Treat them as too narrow, " +
-			"or raise traffic.burst_shape.")
+		p.Warnings.Add("heavy-tail", "traffic.burst_shape", "Pareto bursts with an index under 2 have no finite "+
+			"variance, so the 95%% intervals cover the truth less often than that.").
+			Advise("Treat them as too narrow, or raise traffic.burst_shape.")
 	}
 }
 

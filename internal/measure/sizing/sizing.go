@@ -3,11 +3,11 @@
 package sizing
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"opsemu.example/opsemu/internal/emulate/engine"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/measure/plan"
 	"opsemu.example/opsemu/internal/measure/spec"
 )
@@ -17,10 +17,10 @@ type Sized struct {
 	plan.Plan
 	Replications int
 	Queues       Queues
-	Short        string // a warning that the run looks too short, or ""
+	Short        fault.Warnings // one that the run looks too short, or none
 
 	asked   spec.RunConfig // before any choice
-	planned []string       // the warnings before any of its own
+	planned fault.Warnings // the warnings before any of its own
 }
 
 // New sizes a copy of a plan. Its errors are bad input.
@@ -35,10 +35,6 @@ func New(from *plan.Plan) (*Sized, error) {
 	}
 	p.Setup.Cooldown = p.cooldown()
 	return p, nil
-}
-
-func (p *Sized) warn(format string, args ...any) {
-	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
 }
 
 // workers returns how many replications may run at once. Each has a node and ports of its own, and

@@ -38,8 +38,9 @@ func gridOf(t testing.TB, loss func(values []string) float64, axes ...string) Gr
 		v := loss(p.Values)
 		if results[v] == nil {
 			m := opsemu.Metric{Measured: &v, CI95: &[2]float64{0.99 * v, max(1.01*v, 1e-9)}}
-			results[v] = &opsemu.Result{Design: d, Packets: &opsemu.Packets{Offered: 1e9},
-				Metrics: map[opsemu.Quantity]opsemu.Metric{opsemu.Loss: m}}
+			results[v] = &opsemu.Result{Design: d}
+			results[v].Packets = &opsemu.Packets{Offered: 1e9}
+			results[v].Metrics = map[opsemu.Quantity]opsemu.Metric{opsemu.Loss: m}
 		}
 		g.Points[i].Result = results[v]
 	}

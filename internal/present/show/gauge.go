@@ -90,11 +90,7 @@ func (g Gauge) names(class string) bool { return keys.Path(class) == keys.Path(g
 
 // Parts returns the figures of all the traffic, under no name, and then those of each class.
 func Parts(r *opsemu.Result) []opsemu.Class {
-	all := opsemu.Class{
-		Packets: r.Packets, Metrics: r.Metrics, LossEpisodes: r.LossEpisodes, Quantiles: r.Quantiles,
-		Tails: r.Tails, Flows: r.Flows, FlowSizes: r.FlowSizes,
-	}
-	return append([]opsemu.Class{all}, r.Classes...)
+	return append([]opsemu.Class{r.Class}, r.Classes...)
 }
 
 // Part returns the figures of the traffic that the gauge is about. They are empty if r lacks it, or is nil.

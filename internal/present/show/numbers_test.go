@@ -40,8 +40,9 @@ func TestAgreementIsClaimedOnlyNearTheInterval(t *testing.T) {
 	for exact, want := range map[float64]string{0.215: " agrees", 0.225: "disagrees with it on loss"} {
 		loss := estimate(0.2, 0.19, 0.21)
 		loss.Exact = &exact
-		r := &opsemu.Result{Models: opsemu.Models{Exact: &opsemu.Model{}},
-			Metrics: map[opsemu.Quantity]opsemu.Metric{opsemu.Loss: loss}}
+		r := &opsemu.Result{}
+		r.Models.Exact = &opsemu.Model{}
+		r.Metrics = map[opsemu.Quantity]opsemu.Metric{opsemu.Loss: loss}
 		if got := show.Exact(r); !strings.Contains(got, want) {
 			t.Errorf("with an exact loss of %v: %s", exact, got)
 		}

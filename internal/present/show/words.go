@@ -3,10 +3,10 @@ package show
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/fault"
 )
 
 // Meaning says in a few words what each quantity is.
@@ -29,7 +29,7 @@ var leading = []opsemu.Quantity{opsemu.Loss, opsemu.SlotLoss, opsemu.PCont, opse
 func Exact(r *opsemu.Result) string {
 	switch {
 	case r.Models.Exact != nil:
-	case slices.ContainsFunc(r.Warnings, func(warning string) bool { return strings.Contains(warning, "run.model_work") }):
+	case r.WarningDetails.Has(fault.ModelTooLarge):
 		return "a model holds, but is too large to solve; see the warning."
 	default:
 		return "no model holds for this design."

@@ -64,8 +64,11 @@ func (r Records) Run(ctx context.Context, d opsemu.Design, progress func(units.R
 	}
 	for _, file := range records {
 		if n := result.Window.Replications; n > 1 {
-			result.Warnings = append(result.Warnings, fmt.Sprintf("%s holds only the first of %d replications. "+
-				"Set run.replications to 1 to record all packets.", file.path, n))
+			result.Warn(fault.Warning{
+				Kind: "first-replication", Key: "run.replications",
+				Text:   fmt.Sprintf("%s holds only the first of %d replications.", file.path, n),
+				Remedy: "Set run.replications to 1 to record all packets.",
+			})
 		}
 		if err := save.Failure(file.path, file.finish()); err != nil {
 			return result, err

@@ -113,6 +113,6 @@ func (s *Summary) replayCapture(ctx context.Context) error {
 		return nil
 	}
 	s.setRates(bursts, source.Tick())
-	s.Warnings = append(s.Warnings, source.Warnings()...)
+	s.Warnings = append(s.Warnings, source.Warnings().Texts()...)
 	return err
 }

@@ -47,7 +47,7 @@ func (s *Summary) readFlowList(ctx context.Context) (err error) {
 		s.Flows, err = s.readStream(ctx, workload.OpenFlowList, flowClasses)
 		return err
 	}
-	s.Flows, s.Waiting, s.Warnings = new(int64(len(job.Flows))), len(job.Starts), append(s.Warnings, warnings...)
+	s.Flows, s.Waiting, s.Warnings = new(int64(len(job.Flows))), len(job.Starts), append(s.Warnings, warnings.Texts()...)
 	sizes, used := newSizeMix(flowClasses), ports{}
 	for _, f := range job.Flows {
 		sizes.add(f.Size)
@@ -87,7 +87,7 @@ func (s *Summary) readStream(ctx context.Context, open opener, classes []int64) 
 		s.setPorts(used)
 	}
 	s.Duration, s.OutOfOrder = new(s.ReplayDuration), new(stream.OutOfOrder())
-	s.Warnings = append(s.Warnings, stream.Warnings()...)
+	s.Warnings = append(s.Warnings, stream.Warnings().Texts()...)
 	return new(sizes.count), nil
 }
 

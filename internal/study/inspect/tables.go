@@ -29,13 +29,13 @@ func (s *Summary) readFlowSizes(context.Context) error {
 	if sizes.Steps() {
 		s.Traffic.Interpolation = traffic.Step
 	}
-	s.Warnings = append(s.Warnings, sizes.Warnings(sizes.Steps(), sizes.InPackets())...)
+	s.Warnings = append(s.Warnings, sizes.Warnings(sizes.Steps(), sizes.InPackets()).Texts()...)
 	return nil
 }
 
 func (s *Summary) readMatrix(context.Context) error {
 	entries, warnings, err := workload.ReadMatrix(s.File, workload.Options{})
-	s.Warnings = append(s.Warnings, warnings...)
+	s.Warnings = append(s.Warnings, warnings.Texts()...)
 	if err != nil {
 		return err
 	}

@@ -37,9 +37,9 @@ func (p *point) brief(r *opsemu.Result) *opsemu.Result {
 	for i := range r.Classes {
 		r.Classes[i].Tails = nil
 	}
-	return &opsemu.Result{
-		Classes: r.Classes, Window: r.Window,
-		Design: d, Metrics: r.Metrics, Quantiles: r.Quantiles, Packets: r.Packets,
-		Models: r.Models, Contracts: r.Contracts, Warnings: r.Warnings,
-	}
+	all := opsemu.Class{Packets: r.Packets, Metrics: r.Metrics, Quantiles: r.Quantiles}
+	return &opsemu.Result{Design: d, Warnings: r.Warnings, Figures: opsemu.Figures{
+		WarningDetails: r.WarningDetails, Class: all, Classes: r.Classes,
+		Window: r.Window, Models: r.Models, Contracts: r.Contracts,
+	}}
 }

@@ -10,6 +10,7 @@ import (
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/emulate/pool"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/units"
 )
 
@@ -90,6 +91,7 @@ func (p *point) evaluate(ctx context.Context, progress func(units.Ratio)) (recor
 		return record{Format: format, Hash: p.hash, Failure: strings.TrimPrefix(err.Error(), p.file+": ")}, nil
 	}
 	// The notes tell how this command came by the design, and another may reuse the record.
-	result.Warnings = slices.DeleteFunc(result.Warnings, func(w string) bool { return slices.Contains(d.Notes(), w) })
+	result.WarningDetails = slices.DeleteFunc(result.WarningDetails, func(w fault.Warning) bool { return w.Kind == fault.KeyDropped })
+	result.Warnings = result.WarningDetails.Texts()
 	return record{Format: format, Hash: p.hash, Result: result}, nil
 }

@@ -1,4 +1,4 @@
-package opsemu
+package result
 
 import "opsemu.example/opsemu/units"
 
@@ -76,4 +76,14 @@ type Path struct {
 	P95        units.Seconds `json:"p95"`
 	P95Approx  units.Seconds `json:"p95_approx"`
 	Convention string        `json:"convention"` // how each was composed
+}
+
+// Unmet returns the enforced contracts that failed or were inconclusive.
+func (f *Figures) Unmet() (unmet []Contract) {
+	for _, c := range f.Contracts {
+		if c.Enforced && (c.Status == Fail || c.Status == Inconclusive) {
+			unmet = append(unmet, c)
+		}
+	}
+	return unmet
 }
