@@ -24,6 +24,10 @@ import (
 // BacklogLimit is the most packets that one replication may hold.
 const BacklogLimit = 20_000_000
 
+// sections is how many replications keep their own quantiles. A worker takes replications in order,
+// so its totals hold no later one when it cuts these off.
+const sections = 10
+
 // The ways in which a replication can fail to end.
 var (
 	ErrOverloaded = errors.New("overloaded: more than 20 million packets are waiting")
@@ -117,7 +121,8 @@ type Share struct {
 	Batches    []tally.Batch
 	Took       units.Time // from the start of what plays once to its last bit
 	Stall      Stall
-	Incomplete int64 // flows
+	Incomplete int64         // flows
+	Section    tally.Section // of the first few replications of steady traffic
 }
 
 // A Stall is the flows of a job that never started.
@@ -186,7 +191,15 @@ func (r *Run) replicate(ctx context.Context, index int, w *worker) (Replication,
 	if err := replication.run(ctx); err != nil {
 		return Replication{}, err
 	}
-	return replication.close(), nil
+	left := replication.close()
+	if index < sections && !s.Once {
+		all, classes := tally.Cut(&s.Rules, w.totals)
+		left.Section = all
+		for class, own := range classes {
+			left.Classes[class].Section = own
+		}
+	}
+	return left, nil
 }
 
 // untilDone returns a setup that measures until the classes that play once are done. It finds that

@@ -104,6 +104,34 @@ func (h *Histogram) Quantile(q float64) units.Time {
 	return h.Rank(int64(math.Ceil(q*float64(total) - 1e-9)))
 }
 
+// Quantiles returns the quantile of each of some rising shares, or nil if no time was added.
+func (h *Histogram) Quantiles(shares []float64) (times []units.Time) {
+	total := float64(h.Count())
+	var reached int64
+	for i, count := range h.counts {
+		reached += count
+		for count > 0 && len(times) < len(shares) && float64(reached) >= shares[len(times)]*total-1e-9 {
+			times = append(times, min(roundest(i), h.max))
+		}
+	}
+	return times
+}
+
+// Enclose returns the closest of the added times that have low and high between them. Where there
+// is none beyond an end, it returns that end.
+func (h *Histogram) Enclose(low, high units.Time) (below, above units.Time) {
+	below = low
+	for t := range h.All() {
+		if t <= low {
+			below = t
+		}
+		if t >= high {
+			return below, t
+		}
+	}
+	return below, high
+}
+
 // Rank returns the nth shortest time, counted from 1.
 func (h *Histogram) Rank(n int64) units.Time {
 	for t, count := range h.All() {

@@ -9,14 +9,10 @@ type Totals struct {
 	Links           []Link   // of a network, by fibre
 	Routes          [][]Port // of a network, by input and then output; a row is made on first use
 
-	// Total and EndToEnd leave out Rules.Offset, so that a long fibre blurs nothing.
-	Wait, Total, Access, EndToEnd stats.Histogram
-	Completion                    stats.Histogram // of flows
-	FlowSizes                     [Decades]FlowSize
+	FlowSizes [Decades]FlowSize
 
-	// Packets with no access delay need fewer than four histograms until Close: those of the usual
-	// size need only their wait, and the others their wait and their total.
-	usual, prompt stats.Histogram
+	Delays
+	earlier Delays // of the replications that were cut off as sections
 }
 
 // A Port counts the packets of one input or output.
@@ -79,24 +75,8 @@ func (t *Totals) Merge(other *Totals) {
 	for i := range t.FlowSizes {
 		t.FlowSizes[i].merge(&other.FlowSizes[i])
 	}
-	t.Wait.Merge(&other.Wait, 0)
-	t.Total.Merge(&other.Total, 0)
-	t.Access.Merge(&other.Access, 0)
-	t.EndToEnd.Merge(&other.EndToEnd, 0)
-	t.Completion.Merge(&other.Completion, 0)
-	t.usual.Merge(&other.usual, 0)
-	t.prompt.Merge(&other.prompt, 0)
-}
-
-// Close completes the histograms. Nothing may be added afterwards.
-func (t *Totals) Close(r *Rules) {
-	sending := r.Send(r.UsualSize)
-	t.Wait.Merge(&t.usual, 0)
-	t.Total.Merge(&t.usual, sending)
-	t.EndToEnd.Merge(&t.usual, sending)
-	t.Total.Merge(&t.prompt, 0)
-	t.EndToEnd.Merge(&t.prompt, 0)
-	t.Access.AddMany(0, t.usual.Count()+t.prompt.Count())
+	t.Delays.merge(&other.Delays)
+	t.Delays.merge(&other.earlier)
 }
 
 func (p *Port) add(other Port) {
