@@ -31,7 +31,7 @@ func (r routing) fixedPoint(ctx context.Context) *Model {
 			gap[i] = math.Log(erlangs+negligible) - loads[i]
 		}
 		if floats.Norm(gap, math.Inf(1)) < tolerance {
-			return r.fixedPointModel(offered)
+			return t.fixedPointModel(offered)
 		}
 		step := 0.5
 		floats.Sub(lastGap, gap)
@@ -80,19 +80,33 @@ func (t thinning) offered() []float64 {
 		route := &t.Routes[i]
 		t.reaching[i] = route.Erlangs
 		if t.Calls {
-			t.after[i] = flushed(t.passes[route.Fibre] * t.after[route.Rest])
+			t.after[i] = route.blend(t.passes[route.Fibre]*t.after[route.Rest], t.after)
 		}
 	}
 	offered := make([]float64, len(t.Fibres))
 	for _, i := range slices.Backward(t.order) {
 		route := &t.Routes[i]
-		offered[route.Fibre] += t.reaching[i] * t.after[route.Rest]
-		t.reaching[route.Rest] += flushed(t.reaching[i] * t.passes[route.Fibre])
+		kept := t.reaching[i] * (1 - route.Fork)
+		offered[route.Fibre] += kept * t.after[route.Rest]
+		t.reaching[route.Rest] += flushed(kept * t.passes[route.Fibre])
+		if route.Fork > 0 {
+			t.reaching[route.Other] += flushed(t.reaching[i] * route.Fork)
+		}
 	}
 	return offered
 }
 
-func (r routing) fixedPointModel(offered []float64) *Model {
+// blend returns a figure's mean over a route's load, from its value by the route's own first fibre
+// and its values for the other routes.
+func (r *Route) blend(own float64, others []float64) float64 {
+	if r.Fork == 0 {
+		return flushed(own)
+	}
+	return flushed((1-r.Fork)*own + r.Fork*others[r.Other])
+}
+
+func (t thinning) fixedPointModel(offered []float64) *Model {
+	r := t.routing
 	name := "reduced-load fixed point"
 	fibres, passes := make([]Part, len(r.Fibres)), make([]float64, len(r.Fibres))
 	for i, f := range r.Fibres {
@@ -105,12 +119,20 @@ func (r routing) fixedPointModel(offered []float64) *Model {
 		name = "Erlang fixed point"
 	}
 	// The shares lost and delivered are kept apart, since either may be too small to be 1 less the other.
-	routes, delivered := make([]Part, len(r.Routes)), slices.Repeat([]float64{1}, len(r.Routes))
+	lost, delivered := make([]float64, len(r.Routes)), slices.Repeat([]float64{1}, len(r.Routes))
+	routes, useful := make([]Part, len(r.Routes)), make([]float64, len(r.Fibres))
 	for _, i := range r.order {
-		route := r.Routes[i]
-		delivered[i] = flushed(passes[route.Fibre] * delivered[route.Rest])
-		routes[i].Loss = min(fibres[route.Fibre].Loss+passes[route.Fibre]*routes[route.Rest].Loss, 1)
-		routes[i].Carried = route.Erlangs * delivered[i]
+		route := &r.Routes[i]
+		own := passes[route.Fibre] * delivered[route.Rest]
+		delivered[i] = route.blend(own, delivered)
+		lost[i] = min(route.blend(fibres[route.Fibre].Loss+passes[route.Fibre]*lost[route.Rest], lost), 1)
+		useful[route.Fibre] += t.reaching[i] * (1 - route.Fork) * own
+		wait := fibres[route.Fibre].Wait + routes[route.Rest].Wait
+		if forked := route.Fork; forked > 0 && delivered[route.Other] > 0 && delivered[i] > 0 {
+			share := units.Seconds(min(forked*delivered[route.Other]/delivered[i], 1-1e-16))
+			wait = (1-share)*wait + share*routes[route.Other].Wait
+		}
+		routes[i] = Part{Loss: lost[i], Carried: route.Erlangs * delivered[i], Wait: wait}
 	}
-	return r.model(name, fibres, routes)
+	return r.model(name, fibres, routes, useful)
 }

@@ -5,13 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
 	"opsemu.example/opsemu/units"
 )
 
-// Network is fibres, and traffic on fixed routes over them.
+// Network is fibres, and traffic on routes over them.
 type Network struct {
 	Fibres  []Fibre
 	Routes  []Route
@@ -39,6 +40,23 @@ type Route struct {
 	Erlangs float64 // offered at its start; 0 if it is only the end of others
 	Fibre   int     // its first, or NoFibre
 	Rest    int     // the route that goes on from there; ignored with NoFibre
+
+	// Where routes fork, a share of the load takes route Other instead, which may fork again.
+	Fork  float64
+	Other int // ignored if Fork is 0
+}
+
+// branches yields the route and those that fork from it, each with the share of the load that it keeps.
+func (n Network) branches(route int) iter.Seq2[Route, float64] {
+	return func(yield func(Route, float64) bool) {
+		for share := 1.0; share > 0; {
+			r := n.Routes[route]
+			if !yield(r, share*(1-r.Fork)) {
+				return
+			}
+			route, share = r.Other, share*r.Fork
+		}
+	}
 }
 
 // NoFibre marks the empty route, with which every other ends.
@@ -97,27 +115,35 @@ func (n Network) check() error {
 			return fmt.Errorf("route %d has traffic, but no fibre", i)
 		case r.Fibre != NoFibre && !(between(r.Fibre, 0, len(n.Fibres)-1) && between(r.Rest, 0, len(n.Routes)-1)):
 			return fmt.Errorf("route %d names a fibre or a route that does not exist", i)
+		case !(r.Fork >= 0 && r.Fork < 1) || r.Fork > 0 && !(n.crossesFibre(i) && n.crossesFibre(r.Other)):
+			return fmt.Errorf("route %d must fork a share from 0 to below 1, between two routes that have fibres", i)
 		}
 	}
 	return errors.Join(n.Service.check(), checkWork(n.Work))
 }
 
-// order lists the routes that are not empty, each after its rest.
+func (n Network) crossesFibre(route int) bool {
+	return between(route, 0, len(n.Routes)-1) && n.Routes[route].Fibre != NoFibre
+}
+
+// order lists the routes that are not empty, each after its rest and after the route that forks from it.
 func (n Network) order() ([]int, error) {
 	order := make([]int, 0, len(n.Routes))
 	seen, listed := make([]bool, len(n.Routes)), make([]bool, len(n.Routes))
-	for start := range n.Routes {
-		from := len(order)
-		for i := start; n.Routes[i].Fibre != NoFibre && !listed[i]; i = n.Routes[i].Rest {
-			if seen[i] {
-				return nil, fmt.Errorf("route %d never ends", start)
-			}
-			seen[i] = true
-			order = append(order, i)
+	var list func(i int) (ends bool)
+	list = func(i int) bool {
+		r := &n.Routes[i]
+		if r.Fibre == NoFibre || seen[i] {
+			return r.Fibre == NoFibre || listed[i]
 		}
-		slices.Reverse(order[from:])
-		for _, i := range order[from:] {
-			listed[i] = true
+		seen[i] = true
+		listed[i] = list(r.Rest) && (r.Fork == 0 || list(r.Other))
+		order = append(order, i)
+		return listed[i]
+	}
+	for i := range n.Routes {
+		if !list(i) {
+			return nil, fmt.Errorf("route %d never ends", i)
 		}
 	}
 	return order, nil
@@ -137,22 +163,20 @@ type routing struct {
 	order []int
 }
 
-// model sums up the figures of the fibres and the routes. A route's Wait is filled in from its fibres'.
-func (r routing) model(name string, fibres, routes []Part) *Model {
-	hops, delay := make([]int32, len(routes)), make([]units.Seconds, len(routes))
+// model sums up the figures of the fibres and the routes. Useful is, for each fibre, the Erlangs
+// that it carries and that are delivered in the end.
+func (r routing) model(name string, fibres, routes []Part, useful []float64) *Model {
 	var offered, lost, carried, crossed, delayed, waited float64
 	for _, i := range r.order {
-		route, p := r.Routes[i], &routes[i]
-		hops[i] = 1 + hops[route.Rest]
-		delay[i] = r.Fibres[route.Fibre].Delay.Seconds() + delay[route.Rest]
-		p.Wait = fibres[route.Fibre].Wait + routes[route.Rest].Wait
-		offered += route.Erlangs
-		lost += route.Erlangs * p.Loss
-		if p.Carried > 0 {
-			carried += p.Carried
-			crossed += p.Carried * float64(hops[i])
-			delayed += p.Carried * float64(delay[i])
-			waited += p.Carried * float64(p.Wait)
+		offered += r.Routes[i].Erlangs
+		lost += r.Routes[i].Erlangs * routes[i].Loss
+		carried += routes[i].Carried
+	}
+	for i, erlangs := range useful {
+		if erlangs > 0 {
+			crossed += erlangs
+			delayed += erlangs * float64(r.Fibres[i].Delay.Seconds())
+			waited += erlangs * float64(fibres[i].Wait)
 		}
 	}
 	var busy, wavelengths float64

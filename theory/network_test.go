@@ -131,6 +131,36 @@ func TestFixedPointsSatisfyTheirEquations(t *testing.T) {
 	}
 }
 
+func TestAForkIsItsPathsWrittenOut(t *testing.T) {
+	for _, calls := range []bool{true, false} {
+		var fibres []Fibre
+		for i := range 4 {
+			f := Fibre{Wavelengths: 1 + i%2, Converts: true, Delay: units.Time(i) * units.Second}
+			if !calls {
+				f.Places = 3
+			}
+			fibres = append(fibres, f)
+		}
+		plain, _ := network(fibres, []path{{0.9, []int{0, 1, 2}}, {0.3, []int{0, 3}}}, calls)
+		forked := plain
+		forked.Routes = []Route{
+			{Fibre: NoFibre}, {Erlangs: 1.2, Fibre: 0, Rest: 2}, {Fibre: 1, Rest: 3, Fork: 0.25, Other: 4}, {Fibre: 2}, {Fibre: 3},
+		}
+		got, want := predictNetwork(t, forked), predictNetwork(t, plain)
+		models := [][2]*Model{{got.Approx, want.Approx}}
+		if calls {
+			models = append(models, [2]*Model{got.Exact, want.Exact})
+		}
+		for _, m := range models {
+			near(t, "loss", *m[0].Loss, *m[1].Loss, 1e-7)
+			near(t, "throughput", *m[0].Throughput, *m[1].Throughput, 1e-7)
+			near(t, "the route's wait", float64(m[0].Routes[1].Wait/unit.Seconds()), waitInUnits(m[1]), 1e-7)
+			near(t, "hops", m[0].Params["hops"], m[1].Params["hops"], 1e-7)
+			near(t, "delay", m[0].Params["delay"], m[1].Params["delay"], 1e-7)
+		}
+	}
+}
+
 func TestQueuesAddUp(t *testing.T) {
 	fibres := slices.Repeat([]Fibre{{Wavelengths: 1, Places: units.Unlimited, Delay: units.Second}}, 2)
 	n, routes := network(fibres, []path{{0.5, []int{0, 1}}, {0.25, []int{1}}}, false)
@@ -173,7 +203,7 @@ func torus(columns, rows, wavelengths int, load float64, calls bool) Network {
 			}
 			// The loads are uneven, so that symmetry does not make the fixed point easy.
 			erlangs := load * float64(wavelengths) * float64(1+from*from%7) / 3 / float64(nodes)
-			n.Routes = append(n.Routes, Route{erlangs, 4*from + direction, to*nodes + y%rows*columns + x%columns})
+			n.Routes = append(n.Routes, Route{Erlangs: erlangs, Fibre: 4*from + direction, Rest: to*nodes + y%rows*columns + x%columns})
 		}
 	}
 	return n
@@ -197,6 +227,7 @@ func TestMalformedNetworksAreRefused(t *testing.T) {
 		func(n *Network) { n.Routes[1].Rest = 1 }, func(n *Network) { n.Routes[1].Rest = 99 },
 		func(n *Network) { n.Routes[1].Fibre = 99 }, func(n *Network) { n.Routes[0].Erlangs = 1 },
 		func(n *Network) { n.Routes[1].Erlangs = math.NaN() }, func(n *Network) { n.Fibres[0].Wavelengths = 0 },
+		func(n *Network) { n.Routes[1].Fork = 0.5 }, func(n *Network) { n.Routes[1].Fork, n.Routes[1].Other = 0.5, 1 },
 		func(n *Network) { n.Fibres[0].Places = 4 }, func(n *Network) { n.Service = Service{} },
 	} {
 		n := torus(3, 1, 2, 0.5, true)

@@ -34,6 +34,10 @@ func (r routing) islands() []island {
 			if next := r.Routes[route.Rest].Fibre; next != NoFibre {
 				parent[root(route.Fibre)] = root(next)
 			}
+			if route.Fork > 0 {
+				used[route.Other] = true
+				parent[root(route.Fibre)] = root(r.Routes[route.Other].Fibre)
+			}
 		}
 	}
 	islands := make([]island, len(r.Fibres))
@@ -53,18 +57,29 @@ func (r routing) islands() []island {
 func (r routing) productForm(ctx context.Context) Prediction {
 	const name = "product form"
 	islands := r.islands()
+	ways := slices.Repeat([]float64{1}, len(r.Routes)) // that each route can go
+	for _, i := range r.order {
+		ways[i] = ways[r.Routes[i].Rest]
+		if r.Routes[i].Fork > 0 {
+			ways[i] += ways[r.Routes[i].Other]
+		}
+	}
 	var spent cost
 	for _, is := range islands {
-		states := 1.0
+		states, calls := 1.0, 0.0
+		for _, i := range is.routes {
+			calls += ways[i]
+		}
 		for _, f := range is.fibres {
 			states *= float64(r.Fibres[f].Wavelengths + 1)
 		}
-		spent = cost{spent.nanoseconds + states*(60+8*float64(len(is.routes))), 16 * states}
+		spent = cost{spent.nanoseconds + states*(60+8*calls), 16 * states}
 		if !spent.within(r.Work) {
 			return spent.leftOut(name, r.Work)
 		}
 	}
 	fibres, routes := make([]Part, len(r.Fibres)), make([]Part, len(r.Routes))
+	carried := make([]float64, len(r.Fibres))
 	for _, is := range islands {
 		calls, ok := r.callsOn(is)
 		if !ok {
@@ -74,45 +89,56 @@ func (r routing) productForm(ctx context.Context) Prediction {
 		for k, f := range is.fibres {
 			fibres[f].Loss, _ = blocking(ctx, full, 1<<k)
 		}
-		for c, i := range is.routes {
-			blocked, served := blocking(ctx, full, calls[c].fibres)
-			routes[i] = Part{Loss: blocked, Carried: r.Routes[i].Erlangs * served}
-			for rest := calls[c].fibres; rest != 0; rest &= rest - 1 {
-				fibres[is.fibres[bits.TrailingZeros(rest)]].Carried += routes[i].Carried
+		for _, c := range calls {
+			blocked, served := blocking(ctx, full, c.fibres)
+			erlangs := r.Routes[c.route].Erlangs * c.share * served
+			routes[c.route].Loss += c.share * blocked
+			routes[c.route].Carried += erlangs
+			for rest := c.fibres; rest != 0; rest &= rest - 1 {
+				carried[is.fibres[bits.TrailingZeros(rest)]] += erlangs
 			}
 		}
 	}
-	return Prediction{Exact: r.model(name, fibres, routes)}
+	for f := range fibres {
+		fibres[f].Carried = carried[f]
+	}
+	return Prediction{Exact: r.model(name, fibres, routes, carried)}
 }
 
-// A call is a route of an island. A state of the island is the busy wavelengths of each of its fibres,
-// as the digits of one number.
+// A call is one way that a route of an island can go. A state of the island is the busy wavelengths of
+// each of its fibres, as the digits of one number.
 type call struct {
-	fibres     uint // a bit for each
-	stride     int  // what one more such call adds to the state
+	route      int
+	share      float64 // of the route's load
+	fibres     uint    // a bit for each
+	stride     int     // what one more such call adds to the state
 	logErlangs float64
 }
 
 // callsOn describes an island's routes, or fails if one crosses a fibre twice.
-func (r routing) callsOn(is island) ([]call, bool) {
+func (r routing) callsOn(is island) (calls []call, ok bool) {
 	strides := []int{1}
 	for k, f := range is.fibres {
 		strides = append(strides, strides[k]*(r.Fibres[f].Wavelengths+1))
 	}
-	var calls []call
-	for _, i := range is.routes {
-		c := call{logErlangs: math.Log(r.Routes[i].Erlangs)}
-		for ; r.Routes[i].Fibre != NoFibre; i = r.Routes[i].Rest {
-			k := slices.Index(is.fibres, r.Routes[i].Fibre)
-			if c.fibres>>k&1 == 1 {
-				return nil, false
-			}
-			c.fibres |= 1 << k
-			c.stride += strides[k]
+	ok = true
+	var follow func(c call, route int)
+	follow = func(c call, route int) {
+		if r.Routes[route].Fibre == NoFibre {
+			c.logErlangs = math.Log(r.Routes[c.route].Erlangs * c.share)
+			calls = append(calls, c)
+			return
 		}
-		calls = append(calls, c)
+		for branch, share := range r.branches(route) {
+			k := slices.Index(is.fibres, branch.Fibre)
+			ok = ok && c.fibres>>k&1 == 0
+			follow(call{route: c.route, share: c.share * share, fibres: c.fibres | 1<<k, stride: c.stride + strides[k]}, branch.Rest)
+		}
 	}
-	return calls, true
+	for _, i := range is.routes {
+		follow(call{route: i, share: 1}, i)
+	}
+	return calls, ok
 }
 
 // fullFibres returns the chance of each set of fibres being the ones that are full.
