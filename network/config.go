@@ -4,6 +4,8 @@ package network
 import (
 	"fmt"
 	"math"
+	"reflect"
+	"slices"
 
 	"opsemu.example/opsemu/internal/design/keys"
 	"opsemu.example/opsemu/internal/emulate/part"
@@ -67,6 +69,7 @@ const (
 type Override struct {
 	Nodes  []string        `json:"nodes" required:"true" doc:"Their names."`
 	Switch opswitch.Config `json:"switch" required:"true" doc:"The keys in which they differ. Not wavelengths or rate."`
+	Unset  []string        `json:"unset,omitzero" unsets:"switch" doc:"Keys of switch that they do not inherit. Writing null or 0 adds one."`
 }
 
 // Validate checks the section by itself. It opens no file.
@@ -100,11 +103,20 @@ func (c Config) Validate() error {
 }
 
 func (c Config) validateOverrides() error {
-	for i := range c.Overrides {
+	var known []string
+	for key := range keys.All(reflect.TypeFor[opswitch.Config]()) {
+		known = append(known, key)
+	}
+	for i, override := range c.Overrides {
 		for _, key := range []string{"inputs", "outputs", "wavelengths", "rate"} {
-			if keys.IsSet(&c.Overrides[i].Switch, key) {
+			if keys.IsSet(&override.Switch, key) || slices.Contains(override.Unset, key) {
 				return fault.Key(fmt.Sprintf("network.overrides[%d].switch.%s", i, key),
 					"the nodes cannot differ in this; remove the key")
+			}
+		}
+		for j, key := range override.Unset {
+			if !slices.Contains(known, key) {
+				return keys.NotAChoice(fmt.Sprintf("network.overrides[%d].unset[%d]", i, j), key, known)
 			}
 		}
 	}

@@ -78,8 +78,28 @@ func decodeSection(section reflect.Value, tree Tree, path string) error {
 		if field.Tag.Get("required") != "" && tree[name] == nil {
 			return fault.Key(join(path, name), "this key is missing; add it. %s", field.Tag.Get("doc"))
 		}
+		if other := field.Tag.Get("unsets"); other != "" {
+			written, _ := tree[other].(Tree)
+			list := section.FieldByIndex(field.Index).Addr().Interface().(*[]string)
+			*list = append(*list, emptied(find(section, other), written, "")...)
+		}
 	}
 	return nil
+}
+
+// emptied returns the keys of a decoded section that are written as null or 0, and so pass for unset.
+func emptied(section reflect.Value, written Tree, path string) (paths []string) {
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		v := find(section, name)
+		inner, isTree := written[name].(Tree)
+		switch {
+		case isTree && isSection(v.Type()):
+			paths = append(paths, emptied(v, inner, join(path, name))...)
+		case v.IsZero():
+			paths = append(paths, join(path, name))
+		}
+	}
+	return paths
 }
 
 func decodeList(v reflect.Value, raw any, path string) error {

@@ -7,6 +7,7 @@
 //	oneof    the words that it may be
 //	open     that programs may add words, so that its section checks the choice
 //	file     that it names a file
+//	unsets   that it lists the keys under the section of this name which are written as null or 0
 //	min, max its limits, written as a user would
 //
 // A zero field is an unset key. Where a user may write 0 to mean something else, the field is a

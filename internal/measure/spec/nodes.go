@@ -17,7 +17,12 @@ func OverridePath(i int) string { return fmt.Sprintf("network.overrides[%d].swit
 // Overridden returns the switch section of the nodes of an override, with its defaults. It also
 // returns the keys that do not apply to them.
 func (d *Design) Overridden(i int) (opswitch.Config, []keys.Idle) {
-	node := keys.Inherit(d.Network.Overrides[i].Switch, d.Switch)
+	override := d.Network.Overrides[i]
+	inherited := keys.WithDefaults(d.Switch) // a copy that shares no section
+	for _, key := range override.Unset {
+		keys.Clear(&inherited, key)
+	}
+	node := keys.Inherit(override.Switch, inherited)
 	if node.FDL != nil && node.FDL.Scheduler == "" && d.Offsets() {
 		node.FDL = new(*node.FDL)
 		node.FDL.Scheduler = fdl.VoidFilling
