@@ -2,8 +2,6 @@ package opsemu
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"opsemu.example/opsemu/framing"
@@ -36,7 +34,7 @@ type Design struct {
 
 	file     string          // that it was loaded from, for messages
 	bases    []string        // the files that it extends, the nearest first
-	notes    []string        // on keys that were dropped
+	notes    fault.Warnings  // on keys that were dropped
 	surveys  *replay.Surveys // shared by the designs of one Template; may be nil
 	firstTry *firstTry       // may be nil
 }
@@ -75,20 +73,21 @@ func (d Design) blame(err error) error {
 	if err == nil || d.file == "" {
 		return err
 	}
-	return fmt.Errorf("%s: %w", strings.Join(append([]string{d.file}, d.bases...), ", which extends "), err)
+	return &fault.FileError{File: strings.Join(append([]string{d.file}, d.bases...), ", which extends "), Err: err}
 }
 
 func (d Design) sections() spec.Design {
 	return spec.Design{
 		Seed: d.Seed, Switch: d.Switch, Framing: d.Framing, Link: d.Link, Traffic: d.Traffic,
-		Network: d.Network, Run: d.Run.spec(), Contracts: (*spec.Limits)(d.Contracts),
+		Network: d.Network, Run: d.Run, Contracts: d.Contracts,
 	}
 }
 
 // complete checks all that needs no file, and returns the sections with the defaults that apply.
 func (d Design) complete() (spec.Design, error) {
 	if d.Extends != "" {
-		return spec.Design{}, fault.Key("extends", "only a design file can extend another; write the key in the file")
+		return spec.Design{}, fault.Key("extends", "only a design file can extend another").
+			Advise("write the key in the file")
 	}
 	if err := keys.Check(d, ""); err != nil {
 		return spec.Design{}, err
@@ -115,17 +114,18 @@ func (d Design) resolvedBy(p *sizing.Sized) Design {
 	d.Framing = p.Framing
 	d.Link = p.Link
 	d.Traffic = p.Traffic
-	d.Run, d.firstTry = runConfigOf(p.Run), nil
-	d.Contracts = (*Limits)(p.Contracts)
+	d.Run = p.Run
+	d.firstTry = nil
+	d.Contracts = p.Contracts
 	if d.Sweep != nil {
 		d.Sweep = nil
-		d.notes = append(slices.Clip(d.notes), "The sweep section is ignored here. The sweep command runs it.")
+		d.notes.Add(fault.KeyDropped, "sweep", "The sweep section is ignored here.").Advise("The sweep command runs it.")
 	}
 	return d
 }
 
 // Notes says which keys of the file were dropped, and why. A result's warnings begin with them.
-func (d Design) Notes() []string { return slices.Clone(d.notes) }
+func (d Design) Notes() []string { return d.notes.Texts() }
 
 // Files returns the paths of the files that the design reads.
 func (d Design) Files() (files []string) {

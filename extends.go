@@ -25,11 +25,12 @@ func readLayers(path string) ([]layer, error) {
 	var layers []layer
 	for layers == nil || path != "" {
 		if slices.ContainsFunc(layers, func(l layer) bool { return sameFile(l.path, path) }) {
-			return nil, fault.Key("extends", "%s extends %s, which makes a cycle; remove the key from one file",
-				layers[len(layers)-1].path, path)
+			return nil, fault.Key("extends", "%s extends %s, which makes a cycle", layers[len(layers)-1].path, path).
+				Advise("remove the key from one file")
 		}
 		if len(layers) > maxBases {
-			return nil, fault.Key("extends", "the chain is past the limit of %d files; merge some of them", maxBases)
+			return nil, fault.Key("extends", "the chain is past the limit of %d files", maxBases).
+				Advise("merge some of them")
 		}
 		tree, base, err := readLayer(path)
 		if err != nil && layers != nil {
@@ -53,7 +54,7 @@ func readLayer(path string) (tree keys.Tree, base string, err error) {
 	switch value := tree["extends"].(type) {
 	case nil:
 	case keys.Tree, []any:
-		return nil, "", fault.Key("extends", "this takes one file; let that file extend the next")
+		return nil, "", fault.Key("extends", "this takes one file").Advise("let that file extend the next")
 	default:
 		base = fmt.Sprint(value)
 	}

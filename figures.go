@@ -8,6 +8,9 @@ import (
 // A Warning says what is doubtful about an input or a figure, and what to do about it.
 type Warning = fault.Warning
 
+// An Error is a refusal with the key that it is about and its remedy. Find it with errors.As.
+type Error = fault.Error
+
 // These are the parts of a [Result]. Each is described where it is defined, and in docs/results.md.
 type (
 	Figures      = result.Figures

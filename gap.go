@@ -31,7 +31,7 @@ type Gap struct {
 // and DeltaP95 are inside it.
 func ModelGap(spec GapSpec) (Gap, error) {
 	if len(spec.Measured) == 0 {
-		return Gap{}, fault.Input("there are no delays to hold against the model; give the mean of each trial")
+		return Gap{}, fault.Input("there are no delays to hold against the model").Advise("give the mean of each trial")
 	}
 	var means []float64
 	var samples []stats.Sample

@@ -39,14 +39,13 @@ func MeasureLatency(packets iter.Seq[Timestamps]) (Latency, error) {
 		delay := p.Departure - p.Arrival
 		// The difference can overflow either way.
 		if !p.Lost && (p.Departure < p.Arrival || delay < 0 || delay > units.MaxTime) {
-			return Latency{}, fault.Input("packet %d arrives at %v and departs at %v; "+
-				"take both times from one clock, or mark it as lost",
-				offered, p.Arrival, p.Departure)
+			return Latency{}, fault.Input("packet %d arrives at %v and departs at %v", offered, p.Arrival, p.Departure).
+				Advise("take both times from one clock, or mark it as lost")
 		}
 		tally.Add(workload.Departure{Delay: delay, Lost: p.Lost})
 	}
 	if offered == 0 {
-		return Latency{}, fault.Input("there are no timestamps to measure; give at least one packet")
+		return Latency{}, fault.Input("there are no timestamps to measure").Advise("give at least one packet")
 	}
 	latency := Latency{Offered: offered, Delivered: tally.Delivered, Dropped: tally.Lost, Loss: tally.Loss()}
 	if tally.Delivered > 0 {

@@ -2,12 +2,12 @@ package opsemu
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
 
 	"opsemu.example/opsemu/internal/design/keys"
+	"opsemu.example/opsemu/internal/fault"
 )
 
 // Load reads a design from a YAML, JSON or TOML file, and makes the changes as [Design.With] does.
@@ -35,7 +35,6 @@ func (d Design) With(changes ...string) (Design, error) {
 // change decodes the tree after the changes. It keeps what d has besides its keys. Applied
 // collects the keys that had an effect before some change.
 func (d Design) change(tree keys.Tree, applied map[string]bool, changes []string) (Design, error) {
-	d.notes = slices.Clip(d.notes)
 	for _, text := range changes {
 		change, err := keys.ParseChange(text)
 		if err != nil {
@@ -56,7 +55,7 @@ func (d Design) change(tree keys.Tree, applied map[string]bool, changes []string
 	for _, idle := range d.sections().IdleKeys() {
 		if applied[idle.Path] {
 			keys.Clear(&d, idle.Path)
-			d.notes = append(d.notes, fmt.Sprintf("%s is dropped: it applies only %s.", idle.Path, idle.Needs))
+			d.notes.Add(fault.KeyDropped, idle.Path, "%s is dropped: it applies only %s.", idle.Path, idle.Needs)
 		}
 	}
 	_, err = d.complete()
@@ -88,7 +87,7 @@ func (d *Design) dropRival(tree keys.Tree, change keys.Change) {
 		if i := slices.Index(pair[:], change.Key); i >= 0 && change.Value != nil {
 			if section, name := keys.Parent(tree, pair[1-i]); section[name] != nil {
 				delete(section, name)
-				d.notes = append(d.notes, fmt.Sprintf("%s is dropped: %s takes its place.", pair[1-i], change.Key))
+				d.notes.Add(fault.KeyDropped, pair[1-i], "%s is dropped: %s takes its place.", pair[1-i], change.Key)
 			}
 		}
 	}

@@ -1,6 +1,6 @@
 package opsemu
 
-import "opsemu.example/opsemu/internal/fault"
+import "slices"
 
 // resultFormat is the version of Result's JSON form. It changes only if an old file would be misread.
 const resultFormat = 1
@@ -18,11 +18,7 @@ type Result struct {
 
 func newResult(d Design, f *Figures) *Result {
 	r := &Result{Format: resultFormat, Version: Version(), Design: d, Figures: *f}
-	r.WarningDetails = nil
-	for _, note := range d.notes {
-		r.WarningDetails.Add(fault.KeyDropped, "", "%s", note)
-	}
-	r.WarningDetails = append(r.WarningDetails, f.WarningDetails...)
+	r.WarningDetails = slices.Concat(d.notes, f.WarningDetails)
 	r.Warnings = r.WarningDetails.Texts()
 	return r
 }

@@ -60,11 +60,12 @@ func (r Runner) Run(ctx context.Context, d Design) (*Result, error) {
 
 func (r Runner) run(ctx context.Context, d Design) (*Result, error) {
 	if r.Departures != nil && part.SourceOf(d.Traffic).Calls {
-		return nil, fault.Key("traffic.model", "calls are no packets, so they have no departures; ask for none")
+		return nil, fault.Key("traffic.model", "calls are no packets, so they have no departures").
+			Advise("ask for none")
 	}
 	if r.Flows != nil && !part.SourceOf(d.Traffic).Flows {
-		return nil, fault.Key("traffic.model", "this traffic has no flows to list; ask for none, "+
-			"or write a model such as flows or flow-list")
+		return nil, fault.Key("traffic.model", "this traffic has no flows to list").
+			Advise("ask for none, or write a model such as flows or flow-list")
 	}
 	p, err := d.prepare(ctx)
 	if err != nil {

@@ -1,60 +1,17 @@
 package opsemu
 
-import (
-	"opsemu.example/opsemu/internal/measure/spec"
-	"opsemu.example/opsemu/units"
+import "opsemu.example/opsemu/internal/measure/spec"
+
+// These are the sections run and contracts of a [Design]. docs/design.md describes their keys.
+type (
+	RunConfig   = spec.RunConfig
+	Method      = spec.Method
+	Limits      = spec.Limits
+	ClassLimits = spec.ClassLimits
 )
 
-// These are the sections of a design that belong to no part.
-
-// RunConfig is the run section of a design.
-type RunConfig struct {
-	Packets      units.Count `json:"packets,omitzero" min:"1" max:"1000T" doc:"Packets to measure, over all replications. 10M if it is unset (1M with method rare), or more if the design needs it."`
-	Duration     units.Time  `json:"duration,omitzero" min:"1ps" doc:"Simulated time to measure, over all replications, in place of packets."`
-	Precision    units.Ratio `json:"precision,omitzero" min:"1e-6" max:"1" doc:"Add replications until the intervals of loss and lat_q are this tight. With method rare it is for loss alone, and 10% if it is unset."`
-	MaxPackets   units.Count `json:"max_packets,omitzero" default:"10G" min:"1" max:"1000T" doc:"Where precision gives up."`
-	Replications units.Count `json:"replications,omitzero" default:"20" min:"1" max:"100k" doc:"Independent runs, whose spread gives the intervals."`
-	Warmup       *units.Time `json:"warmup,omitzero" doc:"Time that each replication runs unmeasured. It is chosen from the design if it is unset."`
-	Method       Method      `json:"method,omitzero" default:"plain" oneof:"plain rare" doc:"Rare reaches losses too small for plain emulation."`
-	ModelWork    units.Ratio `json:"model_work,omitzero" min:"1" max:"1000" doc:"Multiplies the time and memory that an exact model may take. 1 if it is unset."`
-}
-
-// A Method is a way to measure loss.
-type Method string
-
-// The methods.
+// The ways to measure loss.
 const (
-	Plain Method = "plain"
-	Rare  Method = "rare" // multilevel splitting
+	Plain = spec.Plain
+	Rare  = spec.Rare
 )
-
-// Limits is the contracts section of a design.
-type Limits struct {
-	Tolerance   *units.Ratio `json:"tolerance,omitzero" max:"1e6" doc:"How far a model may be from the measurement. Unset, the gap is judged at 5% and sets no exit status."`
-	LossMax     *units.Ratio `json:"loss_max,omitzero" max:"1" doc:"The highest loss."`
-	PContMax    *units.Ratio `json:"p_cont_max,omitzero" max:"1" doc:"The highest p_cont."`
-	LatP95Max   units.Time   `json:"lat_p95_max,omitzero" min:"1ps" doc:"The highest 95th percentile of lat_total."`
-	GuardMin    units.Time   `json:"guard_min,omitzero" max:"1h" doc:"The guard that must be left on entering each hop."`
-	CoverageMin *units.Ratio `json:"coverage_min,omitzero" default:"95%" max:"1" doc:"The share of the requested packets, or of the file, that must be measured."`
-	WindowMax   units.Time   `json:"window_max,omitzero" min:"1ps" doc:"The longest that a measuring window may be."`
-
-	// Classes is a pointer so that Limits can be compared.
-	Classes *[]ClassLimits `json:"classes,omitzero" doc:"Limits for single classes of traffic."`
-}
-
-// ClassLimits are the limits of one class of traffic: its Name, and LossMax, PContMax and LatP95Max as in Limits.
-type ClassLimits = spec.ClassLimits
-
-func (c RunConfig) spec() spec.RunConfig {
-	return spec.RunConfig{
-		Packets: c.Packets, Duration: c.Duration, Precision: c.Precision, MaxPackets: c.MaxPackets,
-		Replications: c.Replications, Warmup: c.Warmup, Method: spec.Method(c.Method), ModelWork: c.ModelWork,
-	}
-}
-
-func runConfigOf(c spec.RunConfig) RunConfig {
-	return RunConfig{
-		Packets: c.Packets, Duration: c.Duration, Precision: c.Precision, MaxPackets: c.MaxPackets,
-		Replications: c.Replications, Warmup: c.Warmup, Method: Method(c.Method), ModelWork: c.ModelWork,
-	}
-}

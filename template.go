@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"opsemu.example/opsemu/internal/design/keys"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/replay"
 )
 
@@ -35,8 +36,8 @@ func LoadTemplate(path string) (Template, error) {
 	for _, section := range []string{"switch.fdl", "switch.buffer", "switch.circuit", "switch.circuit.packet_switch",
 		"traffic.shaper", "contracts"} {
 		if value, present := keys.Lookup(t.tree, section); present && value == nil {
-			t.blank.notes = append(t.blank.notes, fmt.Sprintf("%s has no keys under it, so it is left out. "+
-				"Write {} to have it with its defaults.", section))
+			t.blank.notes.Add(fault.KeyDropped, section, "%s has no keys under it, so it is left out.", section).
+				Advise("Write {} to have it with its defaults.")
 		}
 	}
 	return t, nil

@@ -85,7 +85,7 @@ failed; 130 interrupted.`,
 	root.SetErr(stderr)
 	cmd, err := root.ExecuteContextC(ctx)
 	if _, unprinted := errors.AsType[*fs.PathError](err); err != nil && !understood && !unprinted {
-		err = fault.Input("%w; see %s --help", err, cmd.CommandPath())
+		err = fault.Input("%w", err).Advise("see %s --help", cmd.CommandPath())
 	}
 	return report(ctx, stderr, err)
 }

@@ -68,9 +68,9 @@ Each point is kept as it ends, so the same command after an interruption runs on
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case s.Out == "":
-			return fault.Input("--out is empty; name a folder")
+			return fault.Input("--out is empty").Advise("name a folder")
 		case *tasks < 1 || flags.Changed("tasks") && !*onSlurm:
-			return fault.Input("--tasks is the size of a job array; give it 1 or more, and add --slurm")
+			return fault.Input("--tasks is the size of a job array").Advise("give it 1 or more, and add --slurm")
 		case *onSlurm:
 			s.Tasks = *tasks
 		}

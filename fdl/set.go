@@ -80,14 +80,6 @@ var schedulers = map[Scheduler]func(set *Set, wavelengths int) wire.Scheduler{
 	VoidFilling: newVoids,
 }
 
-// Schedulers returns a function that makes the scheduler of one output.
-//
-// Deprecated: its type is internal. Call opsemu.Run, and see package sched for schedulers of your own.
-func (c *Config) Schedulers(wavelengths int) func() wire.Scheduler {
-	build := c.traits().NewScheduler
-	return func() wire.Scheduler { return build(wavelengths) }
-}
-
 func init() { part.Register((*Config).traits) }
 
 func (c *Config) traits() (lines part.Lines) {

@@ -46,8 +46,8 @@ func (c Config) Validate() error {
 	}
 	open := c.open()
 	if open <= 0 {
-		return fault.Key("framing.guard", "%v of guard leave nothing of the %v framing.slot; "+
-			"shorten the guard or lengthen the slot", c.Slot-open, c.Slot)
+		return fault.Key("framing.guard", "%v of guard leave nothing of the %v framing.slot", c.Slot-open, c.Slot).
+			Advise("shorten the guard or lengthen the slot")
 	}
 	if c.Symbol > 0 && open%c.Symbol != 0 {
 		return fault.Key("framing.symbol", "the %v between the guards are no whole number of %v symbols; "+
@@ -64,11 +64,11 @@ func (c Config) validateBursts() error {
 	switch {
 	case c.Fill != Pack:
 	case c.Timeout == nil:
-		return fault.Key("framing.timeout", "without framing.slot, framing.fill pack assembles bursts, "+
-			"which needs this key; "+
-			"add it, such as timeout: 10us, or set framing.slot")
+		return fault.Key("framing.timeout",
+			"without framing.slot, framing.fill pack assembles bursts, which needs this key").
+			Advise("add it, such as timeout: 10us, or set framing.slot")
 	case c.Header > largestBurst:
-		return fault.Key("framing.header", "%v is past the limit for a burst; write 1GiB or less", c.Header)
+		return fault.Key("framing.header", "%v is past the limit for a burst", c.Header).Advise("write 1GiB or less")
 	}
 	return nil
 }
@@ -76,11 +76,7 @@ func (c Config) validateBursts() error {
 // open returns the time in a slot that is not guard.
 func (c Config) open() units.Time { return c.Slot - units.Time(max(c.Gaps, 1))*c.Guard }
 
-// Timing returns how long packets take on a channel of a given rate.
-//
-// Deprecated: its type is internal. Call opsemu.Run.
-func (c Config) Timing(rate units.Rate) (wire.Timing, error) { return c.timing(rate) }
-
+// timing returns how long packets take on a channel of a given rate.
 func (c Config) timing(rate units.Rate) (wire.Timing, error) {
 	t := wire.Timing{PerByte: wire.PerByte(rate)}
 	if c.Slot == 0 {
@@ -93,7 +89,7 @@ func (c Config) timing(rate units.Rate) (wire.Timing, error) {
 	// The nudge keeps a slot of exactly 1500 B from rounding down to 1499.
 	bytes := math.Floor(float64(c.open()) / t.PerByte * (1 + 1e-14))
 	if bytes < 1 {
-		return t, fault.Key("framing.slot", "between its guards it carries less than a byte at switch.rate; lengthen it")
+		return t, fault.Key("framing.slot", "between its guards it carries less than a byte at switch.rate").Advise("lengthen it")
 	}
 	if bytes <= float64(c.Header) {
 		return t, fault.Key("framing.header", "%v fill the %.0f B that framing.slot carries; "+
@@ -103,13 +99,7 @@ func (c Config) timing(rate units.Rate) (wire.Timing, error) {
 	return t, nil
 }
 
-// Framer returns the framer of one input channel.
-//
-// Deprecated: its types are internal. Call opsemu.Run.
-func (c Config) Framer(timing wire.Timing, state *wire.InputState) wire.Framer {
-	return c.framer(timing, state)
-}
-
+// framer returns the framer of one input channel.
 func (c Config) framer(timing wire.Timing, state *wire.InputState) wire.Framer {
 	l := line{timing: timing, state: state}
 	if timing.Packed {

@@ -26,9 +26,10 @@ type Spec struct {
 func Emit(ctx context.Context, s Spec) (*Manifest, error) {
 	switch {
 	case s.Result == nil || s.Result.Packets == nil:
-		return nil, fault.Input("a manifest records a measurement; give it the result of a run")
+		return nil, fault.Input("a manifest records a measurement").Advise("give it the result of a run")
 	case s.Key != nil && len(s.Key) != ed25519.PrivateKeySize:
-		return nil, fault.Input("the key is no Ed25519 private key; give one of %d bytes", ed25519.PrivateKeySize)
+		return nil, fault.Input("the key is no Ed25519 private key").
+			Advise("give one of %d bytes", ed25519.PrivateKeySize)
 	}
 	m := &Manifest{folder: s.Folder}
 	var err error

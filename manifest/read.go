@@ -33,7 +33,8 @@ func open(path string, key []byte) (*Manifest, *Report, error) {
 		err = notManifest("it is past the limit of 256 MiB")
 	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, nil, fault.Input("%s: %w; name the manifest.json that opsemu run --out wrote", path, failure.Err)
+		return nil, nil, fault.Input("%s: %w", path, failure.Err).
+			Advise("name the manifest.json that opsemu run --out wrote")
 	} else if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -46,8 +47,8 @@ func open(path string, key []byte) (*Manifest, *Report, error) {
 }
 
 func notManifest(format string, args ...any) error {
-	return fault.Input("this is no manifest: %s; name the manifest.json that opsemu run --out wrote",
-		fmt.Sprintf(format, args...))
+	return fault.Input("this is no manifest: %s", fmt.Sprintf(format, args...)).
+		Advise("name the manifest.json that opsemu run --out wrote")
 }
 
 func parse(text, key []byte) (*Manifest, *Report, error) {
@@ -89,7 +90,8 @@ func parseTree(text []byte) (tree keys.Tree, err error) {
 	}
 	number, _ := tree["format"].(float64)
 	if number > format {
-		return nil, fault.Input("its format, %v, is newer than this program's, %d; use a newer opsemu", number, format)
+		return nil, fault.Input("its format, %v, is newer than this program's, %d", number, format).
+			Advise("use a newer opsemu")
 	}
 	if section, _ := keys.Parent(tree, "packet.queue.signature"); section == nil {
 		return nil, notManifest("it has no packet.queue")

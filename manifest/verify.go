@@ -55,7 +55,8 @@ const (
 // names what differs.
 func Verify(ctx context.Context, path string, o Options) (*Report, error) {
 	if o.Key != nil && len(o.Key) != ed25519.PublicKeySize {
-		return nil, fault.Input("the key is no Ed25519 public key; give one of %d bytes", ed25519.PublicKeySize)
+		return nil, fault.Input("the key is no Ed25519 public key").
+			Advise("give one of %d bytes", ed25519.PublicKeySize)
 	}
 	m, report, err := open(path, o.Key)
 	if err != nil {

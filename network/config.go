@@ -86,18 +86,19 @@ func (c Config) Validate() error {
 	side := units.Count(math.Sqrt(float64(c.Nodes)))
 	switch {
 	case len(given) == 0:
-		return fault.Key("network.topology", "a network needs this key, network.links or network.file; add one, "+
-			"such as topology: ring")
+		return fault.Key("network.topology", "a network needs this key, network.links or network.file").
+			Advise("add one, such as topology: ring")
 	case len(given) > 1:
-		return fault.Key(given[0], "this does not go with %s; keep one", given[1])
+		return fault.Key(given[0], "this does not go with %s", given[1]).Advise("keep one")
 	case c.Topology != "" && c.Nodes == 0:
-		return fault.Key("network.nodes", "network.topology needs this key; add it, such as nodes: 16")
+		return fault.Key("network.nodes", "network.topology needs this key").Advise("add it, such as nodes: 16")
 	case c.Topology == Torus && side*side != c.Nodes:
-		return fault.Key("network.nodes", "a torus has a square number of nodes; write %d or %d", max(side*side, 4),
-			(side+1)*(side+1))
+		return fault.Key("network.nodes", "a torus has a square number of nodes").
+			Advise("write %d or %d", max(side*side, 4), (side+1)*(side+1))
 	case c.Routing == Deflection && c.OffsetPerHop > 0:
-		return fault.Key("network.offset_per_hop", "this does not go with network.routing deflection, "+
-			"whose hops are not known beforehand; change one, or give a class an offset")
+		return fault.Key("network.offset_per_hop",
+			"this does not go with network.routing deflection, whose hops are not known beforehand").
+			Advise("change one, or give a class an offset")
 	}
 	return c.validateOverrides()
 }
@@ -111,7 +112,7 @@ func (c Config) validateOverrides() error {
 		for _, key := range []string{"inputs", "outputs", "wavelengths", "rate"} {
 			if keys.IsSet(&override.Switch, key) || slices.Contains(override.Unset, key) {
 				return fault.Key(fmt.Sprintf("network.overrides[%d].switch.%s", i, key),
-					"the nodes cannot differ in this; remove the key")
+					"the nodes cannot differ in this").Advise("remove the key")
 			}
 		}
 		for j, key := range override.Unset {

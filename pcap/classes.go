@@ -23,22 +23,23 @@ func newClassifier(classes [][]uint8) (*classifier, error) {
 		return nil, nil
 	}
 	if len(classes) >= unclaimed {
-		return nil, fault.Key("traffic.classes", "there are %d; keep fewer", len(classes))
+		return nil, fault.Key("traffic.classes", "there are %d", len(classes)).Advise("keep fewer")
 	}
 	owners, rest := map[int]uint8{}, uint8(unclaimed)
 	for class, points := range classes {
 		key := fmt.Sprintf("traffic.classes[%d].dscp", class)
 		if len(points) == 0 && rest != unclaimed {
-			return nil, fault.Key(key, "only one class can take the rest; give this one code points, such as [46]")
+			return nil, fault.Key(key, "only one class can take the rest").
+				Advise("give this one code points, such as [46]")
 		} else if len(points) == 0 {
 			rest = uint8(class)
 		}
 		for _, point := range points {
 			if point >= codePoints {
-				return nil, fault.Key(key, "%d is no code point; write 0 to 63", point)
+				return nil, fault.Key(key, "%d is no code point", point).Advise("write 0 to 63")
 			}
 			if owner, taken := owners[int(point)]; taken && int(owner) != class {
-				return nil, fault.Key(key, "%d belongs to traffic.classes[%d] already; keep one", point, owner)
+				return nil, fault.Key(key, "%d belongs to traffic.classes[%d] already", point, owner).Advise("keep one")
 			}
 			owners[int(point)] = uint8(class)
 		}
@@ -68,8 +69,7 @@ func (t *timeline) classify(records []capture.Record) error {
 		if point == notIP {
 			what = "no IP header"
 		}
-		return fault.Input("%s: record %d has %s, so no class takes it; add a class without dscp, which takes the rest",
-			t.path, t.records+int64(i)+1, what)
+		return fault.Input("%s: record %d has %s, so no class takes it", t.path, t.records+int64(i)+1, what).Advise("add a class without dscp, which takes the rest")
 	}
 	return nil
 }

@@ -107,9 +107,8 @@ func (c *copies) load() error {
 			return err
 		}
 		if c.count == c.limit {
-			return fault.Input("%s has more than %v packets, the limit for traffic.ports_by: copies; use flow, "+
-				"or a part of the file",
-				c.file.path, units.Count(c.limit))
+			return fault.Input("%s has more than %v packets, the limit for traffic.ports_by: copies",
+				c.file.path, units.Count(c.limit)).Advise("use flow, or a part of the file")
 		}
 		if c.count%pageSize == 0 {
 			c.pages = append(c.pages, new([pageSize]held))

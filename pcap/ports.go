@@ -31,13 +31,15 @@ func newPorts(o Options) (*ports, error) {
 	for _, host := range o.Hosts {
 		prefix, last := host.Prefix.Masked(), max(o.Inputs, o.Outputs)-1
 		if !prefix.IsValid() {
-			return nil, fault.Key("traffic.hosts", "an entry has no prefix; give one such as 10.0.0.0/24")
+			return nil, fault.Key("traffic.hosts", "an entry has no prefix").Advise("give one such as 10.0.0.0/24")
 		}
 		if host.Port < 0 || int64(host.Port) > int64(last) {
-			return nil, fault.Key("traffic.hosts", "%v is on port %v; choose one from 0 to %d", prefix, host.Port, last)
+			return nil, fault.Key("traffic.hosts", "%v is on port %v", prefix, host.Port).
+				Advise("choose one from 0 to %d", last)
 		}
 		if port, listed := p.hosts[prefix]; listed && port != int32(host.Port) {
-			return nil, fault.Key("traffic.hosts", "%v is on both port %d and port %v; keep one", prefix, port, host.Port)
+			return nil, fault.Key("traffic.hosts", "%v is on both port %d and port %v", prefix, port, host.Port).
+				Advise("keep one")
 		}
 		p.hosts[prefix] = int32(host.Port)
 		p.lengths = append(p.lengths, prefix.Bits())

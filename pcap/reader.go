@@ -41,13 +41,13 @@ func (o Options) validate() error {
 	case o.MaxGap < 0 || o.MaxGap > units.MaxTime:
 		return fault.Key("traffic.max_gap", "%v is not a time from 0 to 100 days", o.MaxGap)
 	case o.MTU < 0:
-		return fault.Key("traffic.mtu", "%v is negative; give a size such as 1514B", o.MTU)
+		return fault.Key("traffic.mtu", "%v is negative", o.MTU).Advise("give a size such as 1514B")
 	}
 	switch o.PortsBy {
 	case "", traffic.ByAddress, traffic.ByFlow, traffic.ByCopies:
 		return nil
 	}
-	return fault.Key("traffic.ports_by", "%q is unknown; choose address, flow or copies", o.PortsBy)
+	return fault.Key("traffic.ports_by", "%q is unknown", o.PortsBy).Advise("choose address, flow or copies")
 }
 
 // A Reader plays one capture once. Its memory does not grow with the file, except with

@@ -190,6 +190,6 @@ func (t *timeline) gapTo(at capture.Stamp) units.Time {
 }
 
 func (t *timeline) tooLong() error {
-	return fault.Input("%s would play for more than the limit of 100 days; "+
-		"set a shorter traffic.max_gap to cut its silences", t.path)
+	return fault.Input("%s would play for more than the limit of 100 days", t.path).
+		Advise("set a shorter traffic.max_gap to cut its silences")
 }

@@ -30,14 +30,13 @@ func (c Config) Validate() error {
 		return err
 	}
 	if c.Inputs == 0 {
-		return fault.Key("switch.inputs", "this key is missing; add it, such as inputs: 16")
+		return fault.Key("switch.inputs", "this key is missing").Advise("add it, such as inputs: 16")
 	}
 	c = keys.WithDefaults(c)
 	c.Outputs = cmp.Or(c.Outputs, c.Inputs)
 	if ports := max(c.Inputs, c.Outputs); ports*c.Wavelengths > maxChannels {
-		return fault.Key("switch.wavelengths", "%d on each of %d ports are past the limit of %d channels on a side; "+
-			"write %d or less",
-			c.Wavelengths, ports, maxChannels, maxChannels/ports)
+		return fault.Key("switch.wavelengths", "%d on each of %d ports are past the limit of %d channels on a side",
+			c.Wavelengths, ports, maxChannels).Advise("write %d or less", maxChannels/ports)
 	}
 	return cmp.Or(c.validateParts(), c.validateConversion(), c.validateBuffer(), c.validateCircuit(), c.validateOutages())
 }
@@ -56,16 +55,15 @@ func (c *Config) validateParts() error {
 	switch {
 	case c.FDL == nil:
 	case c.Circuit != nil:
-		return fault.Key("switch.fdl", "a switch.circuit has no delay lines; remove one")
+		return fault.Key("switch.fdl", "a switch.circuit has no delay lines").Advise("remove one")
 	case c.Buffer != nil && !c.placed(Fallback):
-		return fault.Key("switch.fdl",
-			"a node has delay lines or a switch.buffer, not both; remove one, or set switch.buffer.placement to fallback")
+		return fault.Key("switch.fdl", "a node has delay lines or a switch.buffer, not both").
+			Advise("remove one, or set switch.buffer.placement to fallback")
 	case c.Buffer != nil && c.FDL.Placement == fdl.Recirculating:
-		return fault.Key("switch.fdl.placement", "recirculating lines do not go with fallback "+
-			"switch.buffer.placement; change one")
+		return fault.Key("switch.fdl.placement", "recirculating lines do not go with fallback switch.buffer.placement").Advise("change one")
 	case c.Buffer != nil && c.namesOwn():
-		return fault.Key("switch.fdl.scheduler", "a program's own scheduler cannot share its output with a "+
-			"switch.buffer; change one")
+		return fault.Key("switch.fdl.scheduler",
+			"a program's own scheduler cannot share its output with a switch.buffer").Advise("change one")
 	}
 	return nil
 }
@@ -78,22 +76,25 @@ func (c *Config) validateConversion() error {
 	switch {
 	case k.Mode == NoConversion:
 	case recirculates && k.Mode != FullConversion:
-		return fault.Key(mode, "only full conversion goes with recirculating switch.fdl.placement; change one")
+		return fault.Key(mode, "only full conversion goes with recirculating switch.fdl.placement").Advise("change one")
 	case recirculates && pooled:
-		return fault.Key("switch.conversion.converters",
-			"a pool does not go with recirculating switch.fdl.placement; change one")
+		return fault.Key("switch.conversion.converters", "a pool does not go with recirculating switch.fdl.placement").Advise("change one")
 	case c.Circuit != nil:
-		return fault.Key(mode, "the edge of a switch.circuit sends on any wavelength already; remove switch.conversion")
+		return fault.Key(mode, "the edge of a switch.circuit sends on any wavelength already").
+			Advise("remove switch.conversion")
 	case c.placed(AtInput) || c.placed(VOQ):
-		return fault.Key(mode, "conversion does not go with %s switch.buffer.placement; change one", c.Buffer.Placement)
+		return fault.Key(mode, "conversion does not go with %s switch.buffer.placement", c.Buffer.Placement).Advise("change one")
 	case c.Buffer != nil && !c.placed(Fallback):
-		return fault.Key(mode, "an output switch.buffer sends on any wavelength already; remove switch.conversion")
+		return fault.Key(mode, "an output switch.buffer sends on any wavelength already").
+			Advise("remove switch.conversion")
 	case k.Mode == LimitedConversion && k.Range == nil:
-		return fault.Key("switch.conversion.range", "limited conversion needs this key; add it, such as range: 1")
+		return fault.Key("switch.conversion.range", "limited conversion needs this key").
+			Advise("add it, such as range: 1")
 	case k.Choice == Matching && pooled:
-		return fault.Key(choice, "matching does not go with a pool of switch.conversion.converters; change one")
+		return fault.Key(choice, "matching does not go with a pool of switch.conversion.converters").
+			Advise("change one")
 	case k.Choice == Matching && c.FDL != nil:
-		return fault.Key(choice, "matching does not go with switch.fdl; change one")
+		return fault.Key(choice, "matching does not go with switch.fdl").Advise("change one")
 	}
 	return nil
 }
@@ -102,23 +103,23 @@ func (c *Config) validateBuffer() error {
 	switch b := c.Buffer; {
 	case b == nil:
 	case b.Packets == 0 && b.Bytes == 0:
-		return fault.Key("switch.buffer.packets", "a buffer needs this key or switch.buffer.bytes; add one, "+
-			"such as packets: 8 or packets: unlimited")
+		return fault.Key("switch.buffer.packets", "a buffer needs this key or switch.buffer.bytes").
+			Advise("add one, such as packets: 8 or packets: unlimited")
 	case b.Overflow != DropNewest && c.Circuit != nil:
-		return fault.Key("switch.buffer.overflow", "the queues of a switch.circuit cannot %s; write drop-newest",
-			b.Overflow)
+		return fault.Key("switch.buffer.overflow", "the queues of a switch.circuit cannot %s", b.Overflow).Advise("write drop-newest")
 	case b.Overflow != DropNewest && b.Placement != AtOutput:
-		return fault.Key("switch.buffer.overflow",
-			"queues with %s switch.buffer.placement cannot %s; write drop-newest", b.Placement, b.Overflow)
+		return fault.Key("switch.buffer.overflow", "queues with %s switch.buffer.placement cannot %s",
+			b.Placement, b.Overflow).Advise("write drop-newest")
 	case b.Placement == VOQ && c.Inputs*c.Outputs*c.Wavelengths > maxVOQs:
-		return fault.Key("switch.buffer.placement", "voq needs a queue for each input, output and wavelength, and %d are "+
-			"past the limit of %d; lower switch.inputs or switch.wavelengths", c.Inputs*c.Outputs*c.Wavelengths, maxVOQs)
+		return fault.Key("switch.buffer.placement",
+			"voq needs a queue for each input, output and wavelength, and %d are past the limit of %d",
+			c.Inputs*c.Outputs*c.Wavelengths, maxVOQs).Advise("lower switch.inputs or switch.wavelengths")
 	case b.Placement == VOQ && b.Scheduler == MaxWeightQueues && max(c.Inputs, c.Outputs) > maxSolvedPorts:
-		return fault.Key("switch.buffer.scheduler",
-			"max-weight has a limit of %d ports; lower switch.inputs and switch.outputs, or write islip", maxSolvedPorts)
+		return fault.Key("switch.buffer.scheduler", "max-weight has a limit of %d ports", maxSolvedPorts).Advise("lower switch.inputs and switch.outputs, or write islip")
 	case c.Circuit == nil && b.Placement == AtOutput && b.Packets != 0 && b.Packets < units.Limit(c.Wavelengths):
-		return fault.Key("switch.buffer.packets", "the count includes packets being sent, "+
-			"so it cannot be below switch.wavelengths; write %d or more", c.Wavelengths)
+		return fault.Key("switch.buffer.packets",
+			"the count includes packets being sent, so it cannot be below switch.wavelengths").
+			Advise("write %d or more", c.Wavelengths)
 	}
 	return nil
 }
@@ -127,21 +128,19 @@ func (c *Config) validateCircuit() error {
 	switch k := c.Circuit; {
 	case k == nil:
 	case c.Outputs != c.Inputs:
-		return fault.Key("switch.outputs", "a switch.circuit has as many as switch.inputs; write %d", c.Inputs)
+		return fault.Key("switch.outputs", "a switch.circuit has as many as switch.inputs").Advise("write %d", c.Inputs)
 	case c.Inputs < 2:
-		return fault.Key("switch.inputs", "no port of a switch.circuit sends to itself; write 2 or more")
+		return fault.Key("switch.inputs", "no port of a switch.circuit sends to itself").Advise("write 2 or more")
 	case c.Inputs > maxCircuitPorts:
-		return fault.Key("switch.inputs", "%d is past the limit for a switch.circuit; write %d or less", c.Inputs,
-			maxCircuitPorts)
+		return fault.Key("switch.inputs", "%d is past the limit for a switch.circuit", c.Inputs).
+			Advise("write %d or less", maxCircuitPorts)
 	case (k.Schedule == MaxWeight || k.Schedule == Eclipse) && c.Inputs > maxSolvedPorts:
-		return fault.Key("switch.inputs", "%d is past the limit for switch.circuit.schedule %s; write %d or less, "+
-			"or demand",
-			c.Inputs, k.Schedule, maxSolvedPorts)
+		return fault.Key("switch.inputs", "%d is past the limit for switch.circuit.schedule %s", c.Inputs, k.Schedule).
+			Advise("write %d or less, or demand", maxSolvedPorts)
 	case !k.fixed() && k.Routing == TwoHop:
-		return fault.Key("switch.circuit.routing", "two-hop needs a fixed switch.circuit.schedule, not %s; change one",
-			k.Schedule)
+		return fault.Key("switch.circuit.routing", "two-hop needs a fixed switch.circuit.schedule, not %s", k.Schedule).Advise("change one")
 	case k.Schedule == FromFile && k.File == "":
-		return fault.Key("switch.circuit.file", "a file schedule needs this key; add the file's path")
+		return fault.Key("switch.circuit.file", "a file schedule needs this key").Advise("add the file's path")
 	}
 	return nil
 }
@@ -150,10 +149,10 @@ func (c *Config) validateOutages() error {
 	for i, o := range c.Outages {
 		key := fmt.Sprintf("switch.outages[%d]", i)
 		if o.Output >= c.Outputs {
-			return fault.Key(key+".output", "there is no output %d; write 0 to %d", o.Output, c.Outputs-1)
+			return fault.Key(key+".output", "there is no output %d", o.Output).Advise("write 0 to %d", c.Outputs-1)
 		}
 		if o.To <= o.From {
-			return fault.Key(key+".to", "the outage must end after it starts; write a time after %v", o.From)
+			return fault.Key(key+".to", "the outage must end after it starts").Advise("write a time after %v", o.From)
 		}
 	}
 	return nil

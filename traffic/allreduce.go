@@ -36,14 +36,12 @@ func offerAllReduce(c *Config, f wire.Fabric, o *demand.Offer) error {
 	}
 	switch flows := a.ranks * a.steps * int(c.Iterations); {
 	case f.Inputs < 2 || f.Outputs != f.Inputs:
-		return fault.Key("traffic.model", "all-reduce needs two or more ranks, each an input and an output; "+
-			"make switch.inputs and switch.outputs equal, and at least 2")
+		return fault.Key("traffic.model", "all-reduce needs two or more ranks, each an input and an output").Advise("make switch.inputs and switch.outputs equal, and at least 2")
 	case c.Algorithm == HalvingDoubling && bits.OnesCount(uint(a.ranks)) != 1:
-		return fault.Key("traffic.algorithm", "halving-doubling needs a power of two of ranks, not %d; write ring, "+
-			"or change switch.inputs", a.ranks)
+		return fault.Key("traffic.algorithm", "halving-doubling needs a power of two of ranks, not %d", a.ranks).
+			Advise("write ring, or change switch.inputs")
 	case flows > demand.MaxJobFlows:
-		return fault.Key("traffic.iterations", "the job has %d flows, past the limit of 10 million; "+
-			"lower this key or switch.inputs", flows)
+		return fault.Key("traffic.iterations", "the job has %d flows, past the limit of 10 million", flows).Advise("lower this key or switch.inputs")
 	}
 	var bytes, last float64 // that a rank sends in an iteration, and in the last packets of its flows
 	for step := range a.steps {

@@ -154,8 +154,8 @@ var className = regexp.MustCompile(`^\pL[\pL\pN_-]{0,39}$`)
 
 func (c Config) validateClasses() error {
 	if len(c.Classes) > wire.MaxClasses {
-		return fault.Key("traffic.classes", "%d classes are past the limit; list %d or fewer", len(c.Classes),
-			wire.MaxClasses)
+		return fault.Key("traffic.classes", "%d classes are past the limit", len(c.Classes)).
+			Advise("list %d or fewer", wire.MaxClasses)
 	}
 	var shares units.Ratio
 	for i := range c.Classes {
@@ -165,18 +165,19 @@ func (c Config) validateClasses() error {
 		shares += c.Classes[i].Share
 	}
 	if shares > 0 && math.Abs(float64(shares)-1) > 1e-3 {
-		return fault.Key("traffic.classes", "the shares add up to %.4g; make each class's share a part of 1", shares)
+		return fault.Key("traffic.classes", "the shares add up to %.4g", shares).
+			Advise("make each class's share a part of 1")
 	}
 	members := c.members()
 	if shares == 0 && c.Load > 0 && !members[0].Shared {
-		return fault.Key("traffic.load", "no class has a share of it; give them one, or remove the key")
+		return fault.Key("traffic.load", "no class has a share of it").Advise("give them one, or remove the key")
 	}
 	for _, m := range members {
 		if err := m.Section.Validate(); err != nil {
 			return fault.Under(err, "traffic", m.Path)
 		}
 		if m.Section.traits().Calls != members[0].Section.traits().Calls {
-			return fault.Key(m.Path+".model", "calls do not go with packets; give every class calls, or none")
+			return fault.Key(m.Path+".model", "calls do not go with packets").Advise("give every class calls, or none")
 		}
 	}
 	return nil
@@ -194,23 +195,23 @@ func (c *Config) validateClass(i int) error {
 		return fault.Key(path+".name", "%.50q cannot name a class; begin with a letter, and use up to 40 letters, "+
 			"digits, - and _", k.Name)
 	case same >= 0:
-		return fault.Key(path+".name", "%s is the name of %s already; choose another", k.Name, classPath(same))
+		return fault.Key(path+".name", "%s is the name of %s already", k.Name, classPath(same)).Advise("choose another")
 	case k.Classes != nil:
-		return fault.Key(path+".classes", "a class has no classes of its own; move them to traffic.classes")
+		return fault.Key(path+".classes", "a class has no classes of its own").Advise("move them to traffic.classes")
 	case k.Share > 0 && (k.Load > 0 || !loaded):
-		return fault.Key(path+".share", "a class with a load of its own, or with none, "+
-			"has no share of traffic.load; remove the key")
+		return fault.Key(path+".share", "a class with a load of its own, or with none, has no share of traffic.load").Advise("remove the key")
 	case k.Share > 0 && c.Load == 0 && own.Destinations != Matrix:
-		return fault.Key("traffic.load", "%s.share is a part of this key; add it, such as 0.8", path)
+		return fault.Key("traffic.load", "%s.share is a part of this key", path).Advise("add it, such as 0.8")
 	case k.Share == 0 && k.Load == 0 && loaded && !own.Model.Replayed() && k.Matrix == nil && k.MatrixFile == "":
-		return fault.Key(path+".share", "the class needs this key, or a load of its own; add one, such as share: 0.5")
+		return fault.Key(path+".share", "the class needs this key, or a load of its own").
+			Advise("add one, such as share: 0.5")
 	case k.Reserve > 0 && lowest:
 		return fault.Key(path+".reserve", noneBelow, path)
 	case k.Preempt && lowest:
 		return fault.Key(path+".preempt", noneBelow, path)
 	case k.DSCP != nil && (!c.inFile(k) || c.Model != Pcap):
 		return fault.Key(path+".dscp", "this key would have no effect: it applies only when traffic.model is pcap, "+
-			"and the class has no model of its own; remove it, or change that")
+			"and the class has no model of its own").Advise("remove it, or change that")
 	}
 	return nil
 }

@@ -9,13 +9,7 @@ import (
 	"opsemu.example/opsemu/internal/fault"
 )
 
-// Offer readies a valid section for a switch.
-//
-// Deprecated: its types are internal. Call opsemu.Run.
-func (c Config) Offer(f wire.Fabric, files demand.Files) (*demand.Offer, error) {
-	return c.offer(f, files)
-}
-
+// offer readies a valid section for a switch.
 func (c Config) offer(f wire.Fabric, files demand.Files) (*demand.Offer, error) {
 	c = keys.WithDefaults(c)
 	o := &demand.Offer{Files: files, Sizes: c.sizes(), Burst: 1}
@@ -25,8 +19,8 @@ func (c Config) offer(f wire.Fabric, files demand.Files) (*demand.Offer, error) 
 		o.Resident = *cmp.Or(c.Resident, new(c.Model == AllReduce))
 	}
 	if o.Resident && c.Shaper != nil {
-		return nil, fault.Key("traffic.shaper", "this does not go with traffic.resident, whose flows are not paced; "+
-			"remove it, or write resident: false")
+		return nil, fault.Key("traffic.shaper", "this does not go with traffic.resident, whose flows are not paced").
+			Advise("remove it, or write resident: false")
 	}
 	if err := definitions[c.Model].offer(&c, f, o); err != nil {
 		return nil, err
@@ -53,8 +47,9 @@ func (c *Config) sizes() demand.Sizes {
 // fillSlots makes load a share of slots, each of which carries one whole packet.
 func (c *Config) fillSlots(f wire.Fabric, o *demand.Offer) error {
 	if c.SizeDistribution == Exponential {
-		return fault.Key("traffic.size_distribution", "with framing.slot, each %s packet must fit one slot, "+
-			"and exponential sizes have no limit; write fixed or imix, or traffic.model: poisson", c.Model)
+		return fault.Key("traffic.size_distribution",
+			"with framing.slot, each %s packet must fit one slot, and exponential sizes have no limit", c.Model).
+			Advise("write fixed or imix, or traffic.model: poisson")
 	}
 	if size := o.Sizes.Max(); size > f.Payload {
 		return fault.Key("traffic.size", "each %s packet must fit one slot, "+

@@ -36,14 +36,13 @@ func (c *Config) pattern(f wire.Fabric, files demand.Files, most float64, reason
 		case row.Load <= most*(1+1e-9): // a row of decimals that add up to 1 may miss it by rounding
 			row.Load = min(row.Load, most)
 		case c.Destinations != Matrix:
-			return nil, fault.Key("traffic.load", "%v is too high, because %s; write %.4g or less", c.Load, reason,
-				roundDown(most))
+			return nil, fault.Key("traffic.load", "%v is too high, because %s", c.Load, reason).
+				Advise("write %.4g or less", roundDown(most))
 		case c.Load > 0:
-			return nil, fault.Key("traffic.load", "%s then gives input %d a load of %.4g, but %s; write %.4g or less",
-				c.matrixKey(), i, row.Load, reason, roundDown(load*most/peak(pattern)))
+			return nil, fault.Key("traffic.load", "%s then gives input %d a load of %.4g, but %s",
+				c.matrixKey(), i, row.Load, reason).Advise("write %.4g or less", roundDown(load*most/peak(pattern)))
 		default:
-			return nil, fault.Key(c.matrixKey(), "input %d has a load of %.4g, but %s; lower its row, "+
-				"or set traffic.load to scale the matrix", i, row.Load, reason)
+			return nil, fault.Key(c.matrixKey(), "input %d has a load of %.4g, but %s", i, row.Load, reason).Advise("lower its row, or set traffic.load to scale the matrix")
 		}
 	}
 	return pattern, nil
@@ -94,14 +93,14 @@ func (c *Config) fillFromMatrix(pattern demand.Pattern, f wire.Fabric, files dem
 			}
 		}
 		if outputs == nil {
-			return fault.Key(c.matrixKey(), "input %d sends only to itself, "+
-				"which switch.circuit and traffic.skip_self rule out; give it another output", input)
+			return fault.Key(c.matrixKey(),
+				"input %d sends only to itself, which switch.circuit and traffic.skip_self rule out", input).Advise("give it another output")
 		}
 		pattern[input] = demand.Weighted(load, slices.Clip(outputs), weights)
 	}
 	total := pattern.Total()
 	if total == 0 || math.IsInf(total, 0) {
-		return fault.Key(c.matrixKey(), "its entries add up to %v; give some pair a load", total)
+		return fault.Key(c.matrixKey(), "its entries add up to %v", total).Advise("give some pair a load")
 	}
 	for i := range pattern {
 		if c.Load > 0 {
@@ -119,13 +118,13 @@ func (c *Config) matrixEntries(f wire.Fabric, files demand.Files) (entries []dem
 		return files.Matrix, nil
 	}
 	if len(c.Matrix) != f.Inputs {
-		return nil, fault.Key("traffic.matrix", "it has %d rows, but switch.inputs is %d; write a row per input",
-			len(c.Matrix), f.Inputs)
+		return nil, fault.Key("traffic.matrix", "it has %d rows, but switch.inputs is %d", len(c.Matrix), f.Inputs).
+			Advise("write a row per input")
 	}
 	for input, row := range c.Matrix {
 		if len(row) != f.Outputs {
-			return nil, fault.Key(fmt.Sprintf("traffic.matrix[%d]", input),
-				"it has %d entries for %d outputs; write one per output, with a point for decimals", len(row), f.Outputs)
+			return nil, fault.Key(fmt.Sprintf("traffic.matrix[%d]", input), "it has %d entries for %d outputs",
+				len(row), f.Outputs).Advise("write one per output, with a point for decimals")
 		}
 		for output, weight := range row {
 			if weight > 0 {

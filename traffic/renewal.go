@@ -42,7 +42,7 @@ func offerPoisson(c *Config, f wire.Fabric, o *demand.Offer) (err error) {
 
 func offerBernoulli(c *Config, f wire.Fabric, o *demand.Offer) (err error) {
 	if f.Slot == 0 {
-		return fault.Key("traffic.model", "bernoulli fills slots; set framing.slot, or write poisson")
+		return fault.Key("traffic.model", "bernoulli fills slots").Advise("set framing.slot, or write poisson")
 	}
 	if err := c.fillSlots(f, o); err != nil {
 		return err

@@ -33,14 +33,16 @@ func (c Config) Validate() error {
 		{c.Shaper != nil && c.Shaper.Bucket == 0, "shaper.bucket", "a shaper", "15kB"},
 	} {
 		if need.missing {
-			return fault.Key("traffic."+need.key, "%s needs this key; add it, such as %s", need.by, need.sample)
+			return fault.Key("traffic."+need.key, "%s needs this key", need.by).
+				Advise("add it, such as %s", need.sample)
 		}
 	}
 	if c.Model == FromSource && c.Open == nil {
 		return fault.Key("traffic.model", "source is for Go programs that set Config.Open; for a file, write pcap or trace")
 	}
 	if s := c.Shaper; s != nil && s.Peak != 0 && s.Peak < s.Rate {
-		return fault.Key("traffic.shaper.peak", "%v is below traffic.shaper.rate; raise it to %v or more", s.Peak, s.Rate)
+		return fault.Key("traffic.shaper.peak", "%v is below traffic.shaper.rate", s.Peak).
+			Advise("raise it to %v or more", s.Rate)
 	}
 	if s := c.Shaper; s != nil && s.Rate.Time(s.Bucket) >= units.MaxTime {
 		return fault.Key("traffic.shaper.bucket", "it would take over 100 days to fill; shrink it, "+
@@ -58,8 +60,8 @@ func (c Config) validateNeeds() error {
 	for key := range strings.FieldsSeq(definitions[c.Model].needs) {
 		inMatrix := key == "load" && c.Destinations == Matrix
 		if !keys.IsSet(&c, key) && !inMatrix {
-			return fault.Key("traffic."+key, "model %s needs this key; add it, such as %s", c.Model,
-				cmp.Or(samples[key], "1"))
+			return fault.Key("traffic."+key, "model %s needs this key", c.Model).
+				Advise("add it, such as %s", cmp.Or(samples[key], "1"))
 		}
 	}
 	return nil
@@ -70,11 +72,11 @@ func (c Config) validateHosts() error {
 	for i, host := range c.Hosts {
 		key := fmt.Sprintf("traffic.hosts[%d].prefix", i)
 		if !host.Prefix.IsValid() {
-			return fault.Key(key, "this is no address prefix; write one like 10.0.0.0/24")
+			return fault.Key(key, "this is no address prefix").Advise("write one like 10.0.0.0/24")
 		}
 		prefix := host.Prefix.Masked().String()
 		if j, seen := first[prefix]; seen {
-			return fault.Key(key, "%s is traffic.hosts[%d] already; keep one", prefix, j)
+			return fault.Key(key, "%s is traffic.hosts[%d] already", prefix, j).Advise("keep one")
 		}
 		first[prefix] = i
 	}

@@ -37,9 +37,11 @@ func decode(v reflect.Value, raw any, path string) error {
 	if isSection(v.Type()) {
 		tree, ok := raw.(Tree)
 		if text, _ := raw.(string); strings.ContainsAny(text, ":=") {
-			return fault.Key(path, "cannot read %.40q; put a colon and a space between a key and its value", text)
+			return fault.Key(path, "cannot read %.40q", text).
+				Advise("put a colon and a space between a key and its value")
 		} else if !ok {
-			return fault.Key(path, "this is a section, not a value; put keys under it, such as %s", names(v.Type())[0])
+			return fault.Key(path, "this is a section, not a value").
+				Advise("put keys under it, such as %s", names(v.Type())[0])
 		}
 		return decodeSection(v, tree, path)
 	}
@@ -76,7 +78,7 @@ func decodeSection(section reflect.Value, tree Tree, path string) error {
 	}
 	for name, field := range fields(section.Type()) {
 		if field.Tag.Get("required") != "" && tree[name] == nil {
-			return fault.Key(join(path, name), "this key is missing; add it. %s", field.Tag.Get("doc"))
+			return fault.Key(join(path, name), "this key is missing").Advise("add it. %s", field.Tag.Get("doc"))
 		}
 		if other := field.Tag.Get("unsets"); other != "" {
 			written, _ := tree[other].(Tree)
@@ -105,7 +107,7 @@ func emptied(section reflect.Value, written Tree, path string) (paths []string) 
 func decodeList(v reflect.Value, raw any, path string) error {
 	items, ok := raw.([]any)
 	if !ok {
-		return fault.Key(path, "this takes a list; put its items in brackets, as in [a, b]")
+		return fault.Key(path, "this takes a list").Advise("put its items in brackets, as in [a, b]")
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {
@@ -130,7 +132,8 @@ func decodeNumbers(v reflect.Value, raw any, path string) error {
 		text, _ := textOf(tree[name])
 		number, err := strconv.ParseFloat(text, 64)
 		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-			return fault.Key(join(path, name), "cannot read %.40q; write a plain number, with a point and no unit", text)
+			return fault.Key(join(path, name), "cannot read %.40q", text).
+				Advise("write a plain number, with a point and no unit")
 		}
 		numbers[name] = number
 	}

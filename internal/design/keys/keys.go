@@ -171,13 +171,13 @@ func check(v reflect.Value, tag reflect.StructTag, path string) error {
 
 func checkRange(v reflect.Value, tag reflect.StructTag, path string) error {
 	if least := tag.Get("min"); least != "" && number(v) < bound(v.Type(), least) {
-		return fault.Key(path, "%v is too small; write %s or more", v, least)
+		return fault.Key(path, "%v is too small", v).Advise("write %s or more", least)
 	}
 	if !(number(v) >= 0) {
-		return fault.Key(path, "%v is no amount; write a number that is not negative", v)
+		return fault.Key(path, "%v is no amount", v).Advise("write a number that is not negative")
 	}
 	if most := tag.Get("max"); most != "" && number(v) > bound(v.Type(), most) {
-		return fault.Key(path, "%v is past the limit; write %s or less", v, most)
+		return fault.Key(path, "%v is past the limit", v).Advise("write %s or less", most)
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ func (e *UnknownError) Explain(root reflect.Type) error {
 		return fault.Key(e.Path, "unknown key; inside { } a comma ends a value, so write decimals with a point")
 	}
 	if strings.ContainsAny(name, ":=") {
-		return fault.Key(e.Path, "unknown key; put a colon and a space between a key and its value")
+		return fault.Key(e.Path, "unknown key").Advise("put a colon and a space between a key and its value")
 	}
 	siblings := names(e.section)
 	nearest, near := nearMiss(name, siblings)

@@ -17,7 +17,8 @@ func Parse(text []byte, format string) (Tree, error) {
 	if json.Valid(text) {
 		text = jsonEscape.ReplaceAllFunc(text, unescape)
 	} else if line := commentInJSON(text); line > 0 {
-		return nil, fault.Input("line %d: JSON has no comments; remove it, or start it with # as in YAML", line)
+		return nil, fault.Input("line %d: JSON has no comments", line).
+			Advise("remove it, or start it with # as in YAML")
 	}
 	if err := vet(text, format); err != nil {
 		return nil, err

@@ -16,10 +16,10 @@ import (
 func Read(path string) (Tree, error) {
 	text, err := textfile.Read(path, MaxText)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fault.Input("%w; name a design file, or write one with: opsemu init", failure.Err)
+		return nil, fault.Input("%w", failure.Err).Advise("name a design file, or write one with: opsemu init")
 	} else if errors.Is(err, textfile.ErrTooLarge) {
-		return nil, fault.Input("the file is past the limit of 16 MiB for a design; " +
-			"put a large matrix in traffic.matrix_file, and a capture in traffic.file")
+		return nil, fault.Input("the file is past the limit of 16 MiB for a design").
+			Advise("put a large matrix in traffic.matrix_file, and a capture in traffic.file")
 	} else if err != nil {
 		return nil, err
 	}
@@ -27,7 +27,7 @@ func Read(path string) (Tree, error) {
 	for line := range bytes.Lines(text) {
 		number++
 		if !utf8.Valid(line) {
-			return nil, fault.Input("line %d: the text is not valid UTF-8; save the file as UTF-8", number)
+			return nil, fault.Input("line %d: the text is not valid UTF-8", number).Advise("save the file as UTF-8")
 		}
 	}
 	format := "yaml"

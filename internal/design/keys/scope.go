@@ -18,7 +18,8 @@ type Idle struct{ Path, Needs string }
 
 // Refuse returns the error for a design that sets the key.
 func (k Idle) Refuse() error {
-	return fault.Key(k.Path, "this key would have no effect: it applies only %s; remove it, or change that", k.Needs)
+	return fault.Key(k.Path, "this key would have no effect: it applies only %s", k.Needs).
+		Advise("remove it, or change that")
 }
 
 // Prune unsets the keys that have no effect, and returns them, whether or not they were set. The

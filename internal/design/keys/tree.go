@@ -56,7 +56,7 @@ func graft(tree Tree, name string, value any, path string) error {
 	section, wasSection := old.(Tree)
 	more, isSection := value.(Tree)
 	if !wasSection || !isSection {
-		return fault.Key(join(path, name), "this key is written twice; keep one")
+		return fault.Key(join(path, name), "this key is written twice").Advise("keep one")
 	}
 	for _, inner := range slices.Sorted(maps.Keys(more)) {
 		if err := graft(section, inner, more[inner], join(path, name)); err != nil {
@@ -124,10 +124,10 @@ func ParseChange(text string) (Change, error) {
 	key, value = Path(key), strings.TrimSpace(value)
 	switch {
 	case !ok || key == "" || value == "":
-		return Change{}, fault.Input("cannot read the change %q; write KEY=VALUE, as in traffic.load=0.5, "+
-			"or KEY=null to remove a key", text)
+		return Change{}, fault.Input("cannot read the change %q", text).
+			Advise("write KEY=VALUE, as in traffic.load=0.5, or KEY=null to remove a key")
 	case !utf8.ValidString(value):
-		return Change{}, fault.Key(key, "the value %.40q is not valid UTF-8; set the terminal to UTF-8", value)
+		return Change{}, fault.Key(key, "the value %.40q is not valid UTF-8", value).Advise("set the terminal to UTF-8")
 	case strings.EqualFold(value, "null"):
 		return Change{Key: key}, nil
 	case !strings.ContainsAny(value[:1], `[{"'`):
@@ -163,7 +163,8 @@ func (c Change) apply(node any, steps []string) (_ any, err error) {
 	}
 	tree, ok := node.(Tree)
 	if !ok && c.Value == nil && node != nil {
-		return nil, fault.Key(c.Key, "there is no such key, since %.40v is a single value; check the path", node)
+		return nil, fault.Key(c.Key, "there is no such key, since %.40v is a single value", node).
+			Advise("check the path")
 	} else if !ok && c.Value == nil {
 		return nil, nil
 	} else if !ok {

@@ -21,9 +21,9 @@ const (
 )
 
 var (
-	errDeep  = fault.Input("keys or brackets are nested past the limit of %d levels; check that this is a design", maxDepth)
-	errLarge = fault.Input("the design is past the limit of 2 million values or 16 MiB, aliases written out; " +
-		"put a large matrix in traffic.matrix_file")
+	errDeep = fault.Input("keys or brackets are nested past the limit of %d levels", maxDepth).
+		Advise("check that this is a design")
+	errLarge = fault.Input("the design is past the limit of 2 million values or 16 MiB, aliases written out").Advise("put a large matrix in traffic.matrix_file")
 )
 
 // vet refuses the text that the decoders would choke on.
@@ -49,7 +49,7 @@ func vet(text []byte, format string) error {
 	case count(",")+count("- ") > maxValues:
 		return errLarge
 	case format == "toml" && count("=")+count("\n[") > maxKeysInTOML:
-		return fault.Input("the design is past the limit of %d keys in TOML; write it as YAML", maxKeysInTOML)
+		return fault.Input("the design is past the limit of %d keys in TOML", maxKeysInTOML).Advise("write it as YAML")
 	}
 	return nil
 }
@@ -68,8 +68,8 @@ func (w *walk) visit(node *yaml.Node, depth int) error {
 	case w.values > maxValues || w.bytes > MaxText:
 		return errLarge
 	case node.Kind == yaml.MappingNode && len(node.Content) > 2*maxKeys:
-		return fault.Input("line %d: the section is past the limit of %d keys; check that this is a design", node.Line,
-			maxKeys)
+		return fault.Input("line %d: the section is past the limit of %d keys", node.Line, maxKeys).
+			Advise("check that this is a design")
 	case node.Style == yaml.DoubleQuotedStyle && escapedPath.MatchString(node.Value):
 		return fault.Input("line %d: %s", node.Line, backslashRemedy)
 	case node.Alias != nil:
@@ -77,7 +77,7 @@ func (w *walk) visit(node *yaml.Node, depth int) error {
 	}
 	for i, inner := range node.Content {
 		if node.Kind == yaml.MappingNode && i%2 == 0 && inner.Tag == "!!null" {
-			return fault.Input("line %d: a value has no key; write its name before the colon", inner.Line)
+			return fault.Input("line %d: a value has no key", inner.Line).Advise("write its name before the colon")
 		}
 		if err := w.visit(inner, depth+1); err != nil {
 			return err

@@ -33,8 +33,8 @@ func parseYAML(text []byte) (Tree, error) {
 		if w.values > 0 && document.Content[0].Tag == "!!null" {
 			continue
 		} else if w.values > 0 {
-			return nil, fault.Input("line %d: --- starts a second document, which would be ignored; "+
-				"remove the line, or give each design a file", document.Line)
+			return nil, fault.Input("line %d: --- starts a second document, which would be ignored", document.Line).
+				Advise("remove the line, or give each design a file")
 		}
 		if err := w.visit(&document, 0); err != nil {
 			return nil, err

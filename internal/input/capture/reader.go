@@ -106,13 +106,14 @@ func Sniff(head []byte) bool {
 func Open(path string) (*Reader, error) {
 	// Opening a pipe would wait for its writer.
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil, fault.Input("%s is a folder; name a capture file in it", path)
+		return nil, fault.Input("%s is a folder", path).Advise("name a capture file in it")
 	} else if err == nil && !info.Mode().IsRegular() {
-		return nil, fault.Input("%s is a pipe or a device, which cannot be read twice; save the capture to a file", path)
+		return nil, fault.Input("%s is a pipe or a device, which cannot be read twice", path).
+			Advise("save the capture to a file")
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fault.Input("%w; check the capture's path", err)
+		return nil, fault.Input("%w", err).Advise("check the capture's path")
 	}
 	r := &Reader{path: path, file: file}
 	if err := r.start(file); err != nil {

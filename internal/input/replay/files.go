@@ -45,13 +45,13 @@ func (f Files) ReadTables(ctx context.Context) (tables Tables, err error) {
 	case traffic.FlowList:
 		tables.Graph, warnings, err = workload.ReadJob(ctx, t.File, f.options())
 		if err != nil && ctx.Err() == nil {
-			err = fmt.Errorf("traffic.file: %w", err)
+			err = fault.At("traffic.file", err)
 		}
 	}
 	if err == nil && f.Traffic.MatrixFile != "" {
 		tables.Matrix, tables.Warnings, err = workload.ReadMatrix(f.Traffic.MatrixFile, f.options())
 		if err != nil {
-			err = fmt.Errorf("traffic.matrix_file: %w", err)
+			err = fault.At("traffic.matrix_file", err)
 		}
 	}
 	tables.Warnings = append(tables.Warnings, warnings...)
@@ -62,11 +62,11 @@ func (tables *Tables) readFlowSizes() (warnings fault.Warnings, err error) {
 	t := &tables.Traffic
 	sizes, err := workload.ReadFlowSizes(t.File)
 	if err != nil {
-		return nil, fmt.Errorf("traffic.file: %w", err)
+		return nil, fault.At("traffic.file", err)
 	}
 	if sizes.InPackets() && t.FileUnit != traffic.InPackets {
-		return nil, fault.Key("traffic.file_unit", "the header of %s says that its sizes count packets; write packets",
-			t.File)
+		return nil, fault.Key("traffic.file_unit", "the header of %s says that its sizes count packets", t.File).
+			Advise("write packets")
 	}
 	if sizes.Steps() {
 		t.Interpolation = cmp.Or(t.Interpolation, traffic.Step)
@@ -122,7 +122,7 @@ func (f Files) Open(survey bool) (*Player, error) {
 		return player, err
 	}
 	if err != nil {
-		return nil, fmt.Errorf("traffic.file: %w", err)
+		return nil, fault.At("traffic.file", err)
 	}
 	return player, nil
 }

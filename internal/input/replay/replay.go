@@ -148,14 +148,14 @@ func (p *Player) check(packets []traffic.Packet) (n int) {
 func (p *Player) refuse(packet *traffic.Packet) error {
 	switch {
 	case packet.Time < p.clock || packet.Time > units.MaxTime:
-		return fault.Key("traffic", "the source's packet %d comes at %v, after one at %v; "+
-			"give them in order of time, from 0 to 100 days", p.count+1, packet.Time, p.clock)
+		return fault.Key("traffic", "the source's packet %d comes at %v, after one at %v",
+			p.count+1, packet.Time, p.clock).Advise("give them in order of time, from 0 to 100 days")
 	case p.Own && p.strays(packet):
 		return fault.Key("traffic", "the source's packet %d has class %d of %d, and wavelength %d of %d; count both from 0",
 			p.count+1, packet.Class, len(p.Classes), packet.Wavelength, p.Wavelengths)
 	case packet.Size < 1 || packet.Size > p.Largest:
-		return fault.Key("traffic", "the source's packet %d has a size of %v; give 1B to %v", p.count+1, packet.Size,
-			p.Largest)
+		return fault.Key("traffic", "the source's packet %d has a size of %v", p.count+1, packet.Size).
+			Advise("give 1B to %v", p.Largest)
 	}
 	return fault.Key("traffic", "the source's packet %d goes from input %d to output %d of a %dx%d switch; "+
 		"count ports from 0", p.count+1, packet.Input, packet.Output, p.Inputs, p.Outputs)

@@ -93,7 +93,8 @@ func (r *Reader) Next() bool {
 
 func (r *Reader) failEmpty() {
 	if r.err == nil {
-		r.err = fault.Input("%s has no rows of numbers at its start; check that it is the file you meant", r.path)
+		r.err = fault.Input("%s has no rows of numbers at its start", r.path).
+			Advise("check that it is the file you meant")
 	}
 }
 
@@ -116,7 +117,7 @@ func (r *Reader) scan() ([]byte, bool) {
 	if err := r.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
 		r.Fail("the line is longer than the limit of 1 MiB; give a text file with one row on each line")
 	} else if err != nil {
-		r.err = fault.Input("reading %s: %w; check that the file is whole", r.path, err)
+		r.err = fault.Input("reading %s: %w", r.path, err).Advise("check that the file is whole")
 	}
 	return nil, false
 }

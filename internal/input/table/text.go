@@ -43,14 +43,14 @@ func openRegular(path string) (*os.File, error) {
 	switch {
 	case err != nil:
 	case info.IsDir():
-		return nil, fault.Input("%s is a folder; name a file in it", path)
+		return nil, fault.Input("%s is a folder", path).Advise("name a file in it")
 	case !info.Mode().IsRegular():
-		return nil, fault.Input("%s is a pipe or a device; save its contents to a file first", path)
+		return nil, fault.Input("%s is a pipe or a device", path).Advise("save its contents to a file first")
 	default:
 		file, err = os.Open(path)
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fault.Input("%s: %w; check the path", path, cause.Err)
+		return nil, fault.Input("%s: %w", path, cause.Err).Advise("check the path")
 	}
 	return file, err
 }

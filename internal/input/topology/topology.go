@@ -67,7 +67,7 @@ func draft(c network.Config) (*Draft, error) {
 		}
 	}
 	if len(d.Links) == 0 {
-		return nil, fault.Key("network.links", "the list is empty; add one, such as {from: a, to: b}")
+		return nil, fault.Key("network.links", "the list is empty").Advise("add one, such as {from: a, to: b}")
 	}
 	return d, nil
 }
@@ -117,6 +117,6 @@ func Find(nodes []topo.Node, name, key string) (int, error) {
 		}
 		names = append(names, node.Name)
 	}
-	return 0, fault.Key(key, "the network has no node %.40q; name one of its nodes, such as %.40q", name,
-		keys.Nearest(name, names))
+	return 0, fault.Key(key, "the network has no node %.40q", name).
+		Advise("name one of its nodes, such as %.40q", keys.Nearest(name, names))
 }

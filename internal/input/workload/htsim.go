@@ -42,10 +42,11 @@ func readConnections(ctx context.Context, path string, ports portReader) (*deman
 	}
 	switch {
 	case ports.TimeUnit != "":
-		return nil, nil, fault.Input("%s counts picoseconds, as htsim does, "+
-			"so traffic.time_unit would have no effect; remove the key", path)
+		return nil, nil, fault.Input("%s counts picoseconds, as htsim does, so traffic.time_unit would have no effect",
+			path).Advise("remove the key")
 	case len(ports.Classes) > 1:
-		return nil, nil, fault.Input("%s names no classes; move its model and file into one class of traffic.classes", path)
+		return nil, nil, fault.Input("%s names no classes", path).
+			Advise("move its model and file into one class of traffic.classes")
 	}
 	c.Rewind()
 	for line := range c.Lines() {

@@ -61,7 +61,7 @@ func listOrDense(path string, inputs, outputs int, list []demand.Entry, listErr 
 
 func positive(path string, entries []demand.Entry, err error) ([]demand.Entry, error) {
 	if err == nil && len(entries) == 0 {
-		err = fault.Input("%s: every weight is 0; give some input traffic to some output", path)
+		err = fault.Input("%s: every weight is 0", path).Advise("give some input traffic to some output")
 	}
 	return entries, err
 }

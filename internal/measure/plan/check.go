@@ -29,8 +29,8 @@ func (p *Plan) checkPackets(m *Member) error {
 			"or lengthen framing.slot", typical, maxParts, s.Payload)
 	}
 	if shaper := m.Section.Shaper; shaper != nil && largest > float64(shaper.Bucket) {
-		return fault.Key("traffic.shaper.bucket", "it never holds the tokens for a packet of %.0f B; "+
-			"write %.0fB or more", largest, largest)
+		return fault.Key("traffic.shaper.bucket", "it never holds the tokens for a packet of %.0f B", largest).
+			Advise("write %.0fB or more", largest)
 	}
 	if m.Section.SizeDistribution == traffic.Exponential && sizes.Mean < 20 {
 		p.Warnings.Add("rounded-sizes", "traffic.size", "Exponential sizes are rounded to whole bytes, "+
@@ -38,8 +38,8 @@ func (p *Plan) checkPackets(m *Member) error {
 			Advise("Raise traffic.size and switch.rate by one factor.")
 	}
 	if s.Bursts() && largest > float64(s.Payload) {
-		return fault.Key("framing.burst_size", "it has no room for one packet of %.0f B; write %.0fB or more", largest,
-			largest)
+		return fault.Key("framing.burst_size", "it has no room for one packet of %.0f B", largest).
+			Advise("write %.0fB or more", largest)
 	}
 	unit := typical
 	if s.Slot > 0 {
@@ -47,8 +47,9 @@ func (p *Plan) checkPackets(m *Member) error {
 	}
 	if b := p.Switch.Buffer; b != nil && b.Bytes > 0 && unit > float64(b.Bytes) {
 		if m.File == nil && sizes.Fixed() {
-			return fault.Key("switch.buffer.bytes", "it has no room for one packet of %.0f B, "+
-				"and the packet being sent counts; write %.0fB or more", unit, unit)
+			return fault.Key("switch.buffer.bytes",
+				"it has no room for one packet of %.0f B, and the packet being sent counts", unit).
+				Advise("write %.0fB or more", unit)
 		}
 		p.Warnings.Add("small-buffer", "switch.buffer.bytes",
 			"switch.buffer.bytes (%v) is less than a packet of %.0f B, and the packet being sent counts.",
@@ -64,13 +65,14 @@ func (p *Plan) checkPackets(m *Member) error {
 func (p *Plan) checkPath(pattern demand.Pattern, largest float64) error {
 	s := &p.Setup
 	if s.Slot > 0 && (largest == 0 || largest > float64(s.Payload)) {
-		return fault.Key("link.hops", "this does not go with packets that span slots; "+
-			"make each fit the %d B that framing.slot carries", s.Payload)
+		return fault.Key("link.hops", "this does not go with packets that span slots").
+			Advise("make each fit the %d B that framing.slot carries", s.Payload)
 	}
 	for port, load := range pattern.OutputLoads(s.Outputs) {
 		if load > 0 && pattern[port].Load == 0 {
-			return fault.Key("link.hops", "output %d feeds input %d of the next node, "+
-				"which has no destinations in traffic.matrix; give its row some weight", port, port)
+			return fault.Key("link.hops",
+				"output %d feeds input %d of the next node, which has no destinations in traffic.matrix", port, port).
+				Advise("give its row some weight")
 		}
 	}
 	return nil

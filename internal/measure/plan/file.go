@@ -39,8 +39,8 @@ func (p *Plan) survey(ctx context.Context, m *Member, surveys *replay.Surveys) e
 	t, s := &m.Section, &p.Setup
 	for i, host := range t.Hosts {
 		if ports := max(s.Inputs, s.Outputs); int(host.Port) >= ports {
-			return fault.Key(fmt.Sprintf("traffic.hosts[%d].port", i), "there is no port %d; write 0 to %d", host.Port,
-				ports-1)
+			return fault.Key(fmt.Sprintf("traffic.hosts[%d].port", i), "there is no port %d", host.Port).
+				Advise("write 0 to %d", ports-1)
 		}
 	}
 	survey, err := surveys.Take(ctx, m.Files, m.Offer.Graph, p.occupancy(m))
@@ -48,7 +48,8 @@ func (p *Plan) survey(ctx context.Context, m *Member, surveys *replay.Surveys) e
 		return err
 	}
 	if survey.Packets == 0 {
-		return fault.Key("traffic.file", "%s holds no packets; name a file that does", cmp.Or(t.File, "the source"))
+		return fault.Key("traffic.file", "%s holds no packets", cmp.Or(t.File, "the source")).
+			Advise("name a file that does")
 	}
 	m.File = &survey
 	p.Warnings = append(p.Warnings, survey.Warnings...)
@@ -89,13 +90,13 @@ func (p *Plan) rescale(m *Member) (speedup float64, err error) {
 	speedup, key := float64(t.Speedup), "traffic.speedup"
 	if t.Load > 0 {
 		if f.Last == f.First {
-			return 0, fault.Key("traffic.load", "all of %s has one time, or its flows wait for each other, "+
-				"so it cannot be stretched to a load; remove the key", t.File)
+			return 0, fault.Key("traffic.load",
+				"all of %s has one time, or its flows wait for each other, so it cannot be stretched to a load", t.File).Advise("remove the key")
 		}
 		speedup, key = float64(t.Load)*channels*float64(f.Last-f.First)/(f.Bytes*s.PerByte), "traffic.load"
 	}
 	if float64(f.Last)/speedup >= float64(units.MaxTime) {
-		return 0, fault.Key(key, "the replay would last past the limit of 100 days; raise it")
+		return 0, fault.Key(key, "the replay would last past the limit of 100 days").Advise("raise it")
 	}
 	if speedup != 1 {
 		for _, time := range []*units.Time{&f.First, &f.Last, &f.Tick} {

@@ -132,8 +132,7 @@ func (p *Plan) offer(m *Member, files demand.Files) (err error) {
 		t.SizeDistribution = traffic.Exponential
 		t.Size = units.Size(math.Round(float64(t.Holding) / s.PerByte))
 		if t.Size < 100 {
-			return fault.Key("traffic.holding", "it is past the limit of 10,000 times shorter than another class's; "+
-				"lengthen it")
+			return fault.Key("traffic.holding", "it is past the limit of 10,000 times shorter than another class's").Advise("lengthen it")
 		}
 	}
 	m.Offer, err = part.SourceOf(t).Offer(s.Fabric, files)
@@ -153,10 +152,10 @@ func (p *Plan) offer(m *Member, files demand.Files) (err error) {
 	case m.Load > 0 || m.Traits.Replayed:
 		return nil
 	case p.Network != nil:
-		return fault.Key("network.endpoints", "no endpoint has a route to one that it sends to; add links, "+
-			"or change the endpoints")
+		return fault.Key("network.endpoints", "no endpoint has a route to one that it sends to").
+			Advise("add links, or change the endpoints")
 	}
-	return fault.Key("traffic.skip_self", "it leaves no port anywhere to send; remove it, or add outputs")
+	return fault.Key("traffic.skip_self", "it leaves no port anywhere to send").Advise("remove it, or add outputs")
 }
 
 // enlist tells the engine of a member's classes.
@@ -198,9 +197,9 @@ func (p *Plan) shareSlots() error {
 		return nil
 	}
 	if most := slices.Max(loads); most > 1+1e-9 {
-		return fault.Key("traffic.load", "the %s classes give input %d a load of %.4g together, "+
-			"but a slot holds one packet; "+
-			"lower their loads", lead.Section.Model, slices.Index(loads, most), most)
+		return fault.Key("traffic.load",
+			"the %s classes give input %d a load of %.4g together, but a slot holds one packet",
+			lead.Section.Model, slices.Index(loads, most), most).Advise("lower their loads")
 	}
 	lead.Offer.Stream = lead.Traits.Exclusive(s.Fabric, offers)
 	for class := range offers {

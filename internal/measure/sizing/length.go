@@ -37,8 +37,9 @@ func (p *Sized) chooseLength() error {
 	s, q := &p.Setup, &p.Queues
 	s.Episode = wire.Picoseconds(q.Relaxation)
 	if q.Growing == nil && q.Backlog > engine.BacklogLimit {
-		return fault.Key("switch", "the design is too large: its queues would hold about %.3g packets, "+
-			"past the limit of 20 million; use fewer ports, shorter slots or messages, or a lower load", q.Backlog)
+		return fault.Key("switch",
+			"the design is too large: its queues would hold about %.3g packets, past the limit of 20 million",
+			q.Backlog).Advise("use fewer ports, shorter slots or messages, or a lower load")
 	}
 	if s.Once {
 		return p.playOnce()
@@ -66,12 +67,12 @@ func (p *Sized) chooseLength() error {
 	p.measureWholeCycles()
 	s.Until = wire.Later(s.From, s.Span)
 	if s.Until > units.MaxTime {
-		return fault.Key(p.LengthKey(), "a replication would last past the limit of 100 days of simulated time; "+
-			"shorten the run, or raise traffic.load")
+		return fault.Key(p.LengthKey(), "a replication would last past the limit of 100 days of simulated time").
+			Advise("shorten the run, or raise traffic.load")
 	}
 	if packets := p.Rate * float64(s.Until) * float64(p.Replications); packets > 1e15 {
-		return fault.Key(p.LengthKey(), "with its warm-up the run would take %.3g packets, past the limit of 1e15; "+
-			"shorten it", packets)
+		return fault.Key(p.LengthKey(), "with its warm-up the run would take %.3g packets, past the limit of 1e15",
+			packets).Advise("shorten it")
 	}
 	if p.Replications == 1 {
 		s.Batches = TimeBatches
@@ -224,8 +225,7 @@ func (p *Sized) playOnce() error {
 	s.From, s.Span = p.Begins, p.Lasts
 	if l.Warmup != nil && *l.Warmup > 0 {
 		if *l.Warmup >= s.Span {
-			return fault.Key("run.warmup", "the traffic lasts only %v, so nothing would be measured; "+
-				"shorten the warm-up", s.Span)
+			return fault.Key("run.warmup", "the traffic lasts only %v, so nothing would be measured", s.Span).Advise("shorten the warm-up")
 		}
 		s.From, s.Span = s.From+*l.Warmup, s.Span-*l.Warmup
 	}

@@ -103,11 +103,11 @@ func (d *Design) checkClassLimits() error {
 		key, name := fmt.Sprintf("contracts.classes[%d].name", i), keys.Path(limits.Name)
 		switch {
 		case names == nil:
-			return fault.Key(key, "the design has no traffic.classes; add them, or remove contracts.classes")
+			return fault.Key(key, "the design has no traffic.classes").Advise("add them, or remove contracts.classes")
 		case !slices.ContainsFunc(names, func(known string) bool { return keys.Path(known) == name }):
 			return keys.NotAChoice(key, limits.Name, names)
 		case seen[name]:
-			return fault.Key(key, "%s has limits already; put them in one entry", limits.Name)
+			return fault.Key(key, "%s has limits already", limits.Name).Advise("put them in one entry")
 		}
 		seen[name] = true
 	}

@@ -32,7 +32,7 @@ func classes(r *opsemu.Result) section {
 	}
 	f := figureOf(gauge(opsemu.Loss), figure.Axis{Categories: names}, "", []figure.Series{losses})
 	s.plot("", f, "The loss of each class."+unmarked(f))
-	s.plot("", tails(titles[opsemu.LatEndToEnd], "packets", delays),
+	s.plot("", tails(opsemu.LatEndToEnd.Definition().Title, "packets", delays),
 		"The share of each class's delivered packets whose whole delay is longer than a given time.")
 	s.tabulate(tableOf(show.Classes(r)))
 	return s
@@ -56,7 +56,7 @@ func flows(r *opsemu.Result) section {
 	p99 := func(s opsemu.Spread) float64 { return s.P99 }
 	f := figure.Figure{
 		X:      figure.Axis{Label: "Flow size", Unit: figure.Bytes, Log: true, Decades: true},
-		Y:      figure.Axis{Label: titles[opsemu.Slowdown], Log: true, Whole: true},
+		Y:      figure.Axis{Label: opsemu.Slowdown.Definition().Title, Log: true, Whole: true},
 		Series: []figure.Series{curve("mean", r.FlowSizes, mean), curve("p99", r.FlowSizes, p99)},
 	}
 	s.plot("", f, "A flow's completion time over what it would be alone on an ideal switch, for each decade of sizes, "+

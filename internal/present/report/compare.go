@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strings"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/present/figure"
@@ -25,6 +24,7 @@ type Comparison struct {
 type Row struct {
 	Gauge                    show.Gauge
 	First, Other, Difference string
+	Doubt                    string // says that the difference is within noise, or is empty
 }
 
 const distributionFile = "delay-distribution.svg"
@@ -81,7 +81,7 @@ func (c Comparison) sideBySide() section {
 	if len(c.Results) > figure.MaxSeries {
 		caption += fmt.Sprintf(", in the first %d designs", figure.MaxSeries)
 	}
-	s.plot(distributionFile, tails(titles[opsemu.LatEndToEnd], "packets", curves), caption+".")
+	s.plot(distributionFile, tails(opsemu.LatEndToEnd.Definition().Title, "packets", curves), caption+".")
 	return s
 }
 
@@ -98,10 +98,9 @@ func (c Comparison) differences() section {
 			{Text: "Difference (95%)"},
 		}}
 		for _, row := range rows {
-			difference, verdict, _ := strings.Cut(row.Difference, ", ")
 			t = append(t, []cell{
-				{Text: row.Gauge.String(), Remark: show.Meaning[row.Gauge.Quantity], Label: true},
-				{Text: row.First}, {Text: row.Other}, {Text: difference, Remark: verdict},
+				{Text: row.Gauge.String(), Remark: row.Gauge.Quantity.Definition().Meaning, Label: true},
+				{Text: row.First}, {Text: row.Other}, {Text: row.Difference, Remark: row.Doubt},
 			})
 		}
 		s.tabulate(t)

@@ -18,7 +18,7 @@ func compareFiles(t *testing.T, name string) []save.File {
 		Answer:  []string{name + " has a lower loss"},
 		Plotted: []show.Gauge{{Quantity: opsemu.Loss}, {Quantity: opsemu.LatEndToEnd}, {Quantity: opsemu.Goodput}},
 		Rows: [][]Row{{{show.Gauge{Quantity: opsemu.Loss}, "6.12e-2 ± 4.5%", "2.01e-3 (1.00e-3 to 4.00e-3)",
-			"-5.92e-2 ± 6.42e-2, within noise"}}},
+			"-5.92e-2 ± 6.42e-2", "within noise"}}},
 	})
 	if err != nil {
 		t.Fatal(err)

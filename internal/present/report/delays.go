@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/measure/result"
 	"opsemu.example/opsemu/internal/present/figure"
 	"opsemu.example/opsemu/internal/present/show"
 )
@@ -13,7 +14,7 @@ import (
 func delays(r *opsemu.Result) section {
 	s := section{Heading: "Delay"}
 	t := table{head("Delay", "p50", "p95", "p99", "p99.9", "Longest")}
-	for _, q := range show.Delays {
+	for _, q := range result.Delays() {
 		v, ok := r.Quantiles[q]
 		if !ok || v.Max == 0 || !slices.Contains(show.Shown(r), q) {
 			continue
@@ -21,7 +22,7 @@ func delays(r *opsemu.Result) section {
 		t = append(t, append([]cell{named(q)}, cells(show.Quantiles(v)...)...))
 	}
 	distribution := func(q opsemu.Quantity, noun, caption string) {
-		s.plot("", tails(titles[q], noun, []figure.Series{tail("", r.Tails[q])}), caption)
+		s.plot("", tails(q.Definition().Title, noun, []figure.Series{tail("", r.Tails[q])}), caption)
 	}
 	distribution(opsemu.LatQ, "packets",
 		"The share of delivered packets that wait in the switch longer than a given time.")
@@ -96,7 +97,7 @@ func parts(r *opsemu.Result) figure.Figure {
 		if *m.Measured > 0 || q == opsemu.LatQ {
 			bar := figure.Point{X: float64(len(bars.Points)), Measured: m.Measured, Interval: m.CI95}
 			bars.Points = append(bars.Points, bar)
-			f.X.Categories = append(f.X.Categories, show.Meaning[q]+"\n"+show.Value(q, m.Measured))
+			f.X.Categories = append(f.X.Categories, q.Definition().Meaning+"\n"+show.Value(q, m.Measured))
 		}
 	}
 	f.Series = []figure.Series{bars}

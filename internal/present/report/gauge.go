@@ -4,52 +4,30 @@ import (
 	"cmp"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/measure/result"
 	"opsemu.example/opsemu/internal/present/figure"
 	"opsemu.example/opsemu/internal/present/show"
 	"opsemu.example/opsemu/units"
 )
 
-// titles are the quantities as a paper would name them. The others go by their own names.
-var titles = map[opsemu.Quantity]string{
-	opsemu.Loss:           "Packet loss ratio",
-	opsemu.PBlock:         "Blocking probability",
-	opsemu.PCont:          "Contention probability",
-	opsemu.SlotLoss:       "Slot loss ratio",
-	opsemu.Rho:            "Load per output",
-	opsemu.Throughput:     "Throughput",
-	opsemu.Goodput:        "Goodput",
-	opsemu.GuardViolation: "Guard violation ratio",
-	opsemu.LatQ:           "Queueing delay",
-	opsemu.LatTotal:       "Node and fibre delay",
-	opsemu.LatAccess:      "Access delay",
-	opsemu.LatEndToEnd:    "End-to-end delay",
-	opsemu.FCT:            "Flow completion time",
-	opsemu.Slowdown:       "Slowdown",
-	opsemu.CompletionTime: "Completion time",
-	opsemu.Converted:      "Share converted",
-	opsemu.Electronic:     "Share through electronics",
-	opsemu.Deflected:      "Share deflected",
-	opsemu.Reordered:      "Share out of order",
-	opsemu.HopCount:       "Mean hops",
-}
-
 // gauge returns the gauge of a quantity's metric.
 func gauge(q opsemu.Quantity) show.Gauge { return show.Gauge{Quantity: q} }
 
 func axisOf(g show.Gauge) figure.Axis {
-	a := figure.Axis{Label: cmp.Or(titles[g.Quantity], string(g.Quantity))}
+	d := g.Quantity.Definition()
+	a := figure.Axis{Label: d.Title}
 	if g.Class != "" {
 		a.Label += " of " + g.Class
 	}
-	switch q := g.Quantity; {
-	case q == opsemu.CompletionTime:
+	switch {
+	case d.Unit == result.Duration:
 		a.Unit = figure.Seconds
-	case g.Quantile != "" || q.IsTime():
-		a.Label, a.Unit = a.Label+", "+cmp.Or(g.Quantile, "mean"), figure.Seconds
-	case q == opsemu.Loss || q == opsemu.SlotLoss || q == opsemu.PBlock:
-		a.Log, a.Event = true, "loss"
-	case q == opsemu.GuardViolation:
-		a.Log, a.Event = true, "violation"
+	case d.Unit == result.Delay:
+		a.Label += ", " + cmp.Or(g.Quantile, "mean")
+		a.Unit = figure.Seconds
+	case d.Counts == result.LossEvent || d.Counts == result.ViolationEvent:
+		a.Log = true
+		a.Event = string(d.Counts)
 	}
 	return a
 }

@@ -115,7 +115,7 @@ func hops(r *opsemu.Result) section {
 			"The share of the packets reaching each node that it loses.")
 	}
 	if waits {
-		y := figure.Axis{Label: titles[opsemu.LatQ], Unit: figure.Seconds}
+		y := figure.Axis{Label: opsemu.LatQ.Definition().Title, Unit: figure.Seconds}
 		s.plot("", figure.Figure{X: x, Y: y, Series: []figure.Series{mean, p95}}, "The wait at each node.")
 	}
 	return s

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/emulate/part"
@@ -176,7 +175,7 @@ func modelsInWords(r *opsemu.Result) string {
 
 // named is the first cell of a quantity's row.
 func named(q opsemu.Quantity) cell {
-	return cell{Text: string(q), Remark: show.Meaning[q], Label: true}
+	return cell{Text: string(q), Remark: q.Definition().Meaning, Label: true}
 }
 
 func figures(r *opsemu.Result) section {
@@ -184,12 +183,11 @@ func figures(r *opsemu.Result) section {
 	t := table{head("Figure", "Measured ("+show.Confidence(r)+")", "Exact", "Approximation")}
 	for _, q := range show.Shown(r) {
 		m := r.Metrics[q]
-		approx, gap, _ := strings.Cut(show.Approximated(q, m), " (")
 		t = append(t, []cell{
 			named(q),
 			{Text: show.Measured(q, m)},
 			{Text: show.Value(q, m.Exact)},
-			{Text: approx, Remark: strings.TrimSuffix(gap, ")")},
+			{Text: show.Value(q, m.Approx), Remark: show.ApproxGap(m)},
 		})
 	}
 	s.tabulate(t)

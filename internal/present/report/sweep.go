@@ -119,34 +119,25 @@ func (l layout) plotClasses(s *section, gauges []show.Gauge) {
 func (l layout) otherPlots(shown []show.Gauge) section {
 	s := section{Heading: "What else varies"}
 	last := l.panels.offsets[len(l.panels.offsets)-1]
-	for _, other := range []struct {
-		gauge  show.Gauge
-		beside opsemu.Quantity // which it must not merely follow
-	}{
-		{gauge: show.Gauge{Quantity: opsemu.LatQ, Quantile: "p99"}},
-		{gauge: gauge(opsemu.LatEndToEnd), beside: opsemu.LatQ},
-		{gauge: gauge(opsemu.Loss)},
-		{gauge: gauge(opsemu.LatQ)},
-		{gauge: show.Gauge{Quantity: opsemu.FCT, Quantile: "p99"}},
-		{gauge: gauge(opsemu.Goodput)},
-		{gauge: gauge(opsemu.Converted)},
-		{gauge: gauge(opsemu.Electronic)},
-		{gauge: gauge(opsemu.Deflected)},
-		{gauge: gauge(opsemu.HopCount)},
-		{gauge: gauge(opsemu.PCont)},
-		{gauge: gauge(opsemu.SlotLoss), beside: opsemu.Loss},
-		{gauge: gauge(opsemu.GuardViolation)},
-	} {
-		_, size := l.span(l.plotted(last), other.gauge.Of)
+	others := []show.Gauge{{Quantity: opsemu.LatQ, Quantile: "p99"}, {Quantity: opsemu.FCT, Quantile: "p99"}}
+	for _, q := range opsemu.Quantities() {
+		if q.Definition().Plotted {
+			others = append(others, gauge(q))
+		}
+	}
+	// A figure that merely follows another is left out.
+	follows := map[opsemu.Quantity]opsemu.Quantity{opsemu.LatEndToEnd: opsemu.LatQ, opsemu.SlotLoss: opsemu.Loss}
+	for _, other := range others {
+		_, size := l.span(l.plotted(last), other.Of)
 		least, most := l.span(l.plotted(last), func(r *opsemu.Result) opsemu.Metric {
-			own, beside := l.value(other.gauge.Of(r)), l.value(r.Metrics[other.beside])
+			own, beside := l.value(other.Of(r)), l.value(r.Metrics[follows[other.Quantity]])
 			if own != nil && beside != nil {
 				own = new(*own - *beside)
 			}
 			return opsemu.Metric{Measured: own}
 		})
-		if most-least > 0.05*size && !slices.Contains(shown, other.gauge) {
-			l.plot(&s, other.gauge, []int{last})
+		if most-least > 0.05*size && !slices.Contains(shown, other) {
+			l.plot(&s, other, []int{last})
 		}
 	}
 	return s

@@ -8,6 +8,7 @@ import (
 	"opsemu.example/opsemu/internal/design/keys"
 	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/measure/result"
 	"opsemu.example/opsemu/units"
 )
 
@@ -23,9 +24,6 @@ func (g Gauge) String() string {
 	return strings.TrimPrefix(g.Class+"."+name, ".")
 }
 
-// Delays are the quantities that have quantiles.
-var Delays = []opsemu.Quantity{opsemu.LatQ, opsemu.LatTotal, opsemu.LatAccess, opsemu.LatEndToEnd, opsemu.FCT}
-
 var quantileNames = []string{"p50", "p95", "p99", "p999", "max"}
 
 // Gauges returns those of all the traffic, the metrics first.
@@ -33,7 +31,7 @@ func Gauges() (all []Gauge) {
 	for _, q := range opsemu.Quantities() {
 		all = append(all, Gauge{Quantity: q})
 	}
-	for _, q := range Delays {
+	for _, q := range result.Delays() {
 		for _, quantile := range quantileNames {
 			all = append(all, Gauge{Quantity: q, Quantile: quantile})
 		}
@@ -47,6 +45,14 @@ func GaugeNames() (names []string) {
 		names = append(names, g.String())
 	}
 	return names
+}
+
+// Heading returns the gauge's name in a CSV file, which tells its unit.
+func (g Gauge) Heading() string {
+	if g.Quantity.IsTime() {
+		return g.String() + "_s"
+	}
+	return g.String()
 }
 
 var gaugeSpelling = strings.NewReplacer("99.9", "999", "-", "_", " ", "_", ".", "_")
@@ -81,9 +87,10 @@ func (g Gauge) Check(d opsemu.Design) error {
 	case g.Class == "" || slices.ContainsFunc(names, g.names):
 		return nil
 	case names == nil:
-		return fault.Input("%v is the figure of a class, and the design has no traffic.classes; leave out %s.", g, g.Class)
+		return fault.Input("%v is the figure of a class, and the design has no traffic.classes", g).
+			Advise("leave out %s.", g.Class)
 	}
-	return fault.Input("%v: traffic.classes has no %s; write one of %s", g, g.Class, strings.Join(names, ", "))
+	return fault.Input("%v: traffic.classes has no %s", g, g.Class).Advise("write one of %s", strings.Join(names, ", "))
 }
 
 func (g Gauge) names(class string) bool { return keys.Path(class) == keys.Path(g.Class) }

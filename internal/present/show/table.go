@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/measure/result"
 )
 
 // Result writes a result as the terminal shows it.
@@ -61,25 +62,19 @@ func Shown(r *opsemu.Result) []opsemu.Quantity {
 		m := r.Metrics[q]
 		return *cmp.Or(m.Measured, m.Exact, m.Approx, new(-1.0))
 	}
-	order := []opsemu.Quantity{
-		opsemu.CompletionTime, opsemu.FCT, opsemu.Slowdown,
-		opsemu.Loss, opsemu.PBlock, opsemu.SlotLoss, opsemu.PCont,
-		opsemu.Converted, opsemu.Electronic, opsemu.Deflected, opsemu.Reordered, opsemu.HopCount,
-		opsemu.Rho, opsemu.Throughput, opsemu.Goodput, opsemu.GuardViolation,
-		opsemu.LatQ, opsemu.LatSer, opsemu.LatProp, opsemu.LatSw, opsemu.LatProc,
-		opsemu.LatTotal, opsemu.LatAccess, opsemu.LatEndToEnd,
-	}
+	order := opsemu.Quantities()
+	slices.SortStableFunc(order, func(a, b opsemu.Quantity) int { return a.Definition().Place - b.Definition().Place })
 	return slices.DeleteFunc(order, func(q opsemu.Quantity) bool {
-		switch q {
-		case opsemu.Loss, opsemu.PCont, opsemu.LatQ:
+		switch shown := q.Definition().Shown; {
+		case shown == result.Always:
 			return false
-		case opsemu.PBlock, opsemu.SlotLoss:
+		case shown == result.IfNotLoss:
 			return best(q) < 0 || best(q) == best(opsemu.Loss)
-		case opsemu.CompletionTime:
+		case q == opsemu.CompletionTime:
 			return best(q) < 0 || !hasFlows(r)
-		case opsemu.LatEndToEnd:
+		case q == opsemu.LatEndToEnd:
 			return best(q) < 0 || best(opsemu.LatAccess) == 0
-		case opsemu.GuardViolation:
+		case q == opsemu.GuardViolation:
 			return best(q) <= 0 && r.Design.Link.Jitter == 0
 		}
 		return best(q) <= 0
@@ -90,7 +85,7 @@ func metrics(r *opsemu.Result) string {
 	rows := [][]string{{"", "", "measured (" + Confidence(r) + ")", "exact", "approximation"}}
 	for _, q := range Shown(r) {
 		m := r.Metrics[q]
-		rows = append(rows, []string{string(q), Meaning[q], Measured(q, m), Value(q, m.Exact), Approximated(q, m)})
+		rows = append(rows, []string{string(q), q.Definition().Meaning, Measured(q, m), Value(q, m.Exact), Approximated(q, m)})
 	}
 	for i := 0; r.Packets == nil && i < len(rows); i++ {
 		rows[i] = slices.Delete(rows[i], 2, 3)

@@ -1,6 +1,7 @@
 package show
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -8,19 +9,6 @@ import (
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/fault"
 )
-
-// Meaning says in a few words what each quantity is.
-var Meaning = map[opsemu.Quantity]string{
-	opsemu.Loss: "packets dropped", opsemu.PBlock: "found no room", opsemu.PCont: "met a rival",
-	opsemu.SlotLoss: "slots dropped", opsemu.Rho: "load per output", opsemu.Throughput: "outputs in use",
-	opsemu.Goodput: "useful bits", opsemu.GuardViolation: "guard overrun",
-	opsemu.LatTotal: "node and fibre", opsemu.LatProp: "fibre", opsemu.LatSer: "sending",
-	opsemu.LatSw: "switching", opsemu.LatQ: "wait in the node", opsemu.LatProc: "processing",
-	opsemu.LatAccess: "before the node", opsemu.LatEndToEnd: "all delays", opsemu.FCT: "flow completion",
-	opsemu.Slowdown: "fct over the ideal", opsemu.CompletionTime: "start to last bit", opsemu.HopCount: "links crossed",
-	opsemu.Converted: "passed a converter", opsemu.Electronic: "passed electronics",
-	opsemu.Deflected: "left their route", opsemu.Reordered: "out of order",
-}
 
 // leading are the quantities that the models are judged by.
 var leading = []opsemu.Quantity{opsemu.Loss, opsemu.SlotLoss, opsemu.PCont, opsemu.LatQ}
@@ -68,16 +56,19 @@ func Approx(r *opsemu.Result) string {
 
 // Approximated gives an approximate value, with its gap to the exact one or else the measured one.
 func Approximated(q opsemu.Quantity, m opsemu.Metric) string {
-	text := Value(q, m.Approx)
-	for _, truth := range []*float64{m.Exact, m.Measured} {
-		if m.Approx != nil && truth != nil {
-			if gap := Gap(*m.Approx, *truth); gap != "" {
-				text += " (" + gap + ")"
-			}
-			break
-		}
+	if gap := ApproxGap(m); gap != "" {
+		return Value(q, m.Approx) + " (" + gap + ")"
 	}
-	return text
+	return Value(q, m.Approx)
+}
+
+// ApproxGap is the [Gap] from an approximate value to the exact one, or else to the measured one.
+func ApproxGap(m opsemu.Metric) string {
+	truth := cmp.Or(m.Exact, m.Measured)
+	if m.Approx == nil || truth == nil {
+		return ""
+	}
+	return Gap(*m.Approx, *truth)
 }
 
 // List joins words as a sentence does: a, b and c.

@@ -101,20 +101,21 @@ func (j Job) check(design opsemu.Design, inputs []string) error {
 	existing, _ := os.Stat(j.Out)
 	switch {
 	case existing != nil && !existing.IsDir():
-		return fault.Input("--out %s: that is a file; name a folder", j.Out)
+		return fault.Input("--out %s: that is a file", j.Out).Advise("name a folder")
 	case j.Out == "" && j.Sign != "":
-		return fault.Input("--sign signs a manifest, and only --out writes one; add --out DIR")
+		return fault.Input("--sign signs a manifest, and only --out writes one").Advise("add --out DIR")
 	case j.Out == "" && j.Amends != "":
-		return fault.Input("--amends chains a manifest, and only --out writes one; add --out DIR")
+		return fault.Input("--amends chains a manifest, and only --out writes one").Advise("add --out DIR")
 	case j.Enforce && design.Contracts == nil:
-		return fault.Input("%s: --enforce needs a contracts section; add one, such as contracts: {loss_max: 1e-3}",
-			j.File)
+		return fault.Input("%s: --enforce needs a contracts section", j.File).
+			Advise("add one, such as contracts: {loss_max: 1e-3}")
 	case slices.ContainsFunc(inputs, func(input string) bool { return save.Same(input, j.Departures) }):
-		return fault.Input("--departures %s: the run of %s reads that file; choose another name", j.Departures, j.File)
+		return fault.Input("--departures %s: the run of %s reads that file", j.Departures, j.File).
+			Advise("choose another name")
 	case slices.ContainsFunc(inputs, func(input string) bool { return save.Same(input, j.Flows) }):
-		return fault.Input("--flows %s: the run of %s reads that file; choose another name", j.Flows, j.File)
+		return fault.Input("--flows %s: the run of %s reads that file", j.Flows, j.File).Advise("choose another name")
 	case j.Flows != "" && (filepath.Clean(j.Flows) == filepath.Clean(j.Departures) || save.Same(j.Flows, j.Departures)):
-		return fault.Input("--flows and --departures both name %s; give each a file of its own", j.Flows)
+		return fault.Input("--flows and --departures both name %s", j.Flows).Advise("give each a file of its own")
 	}
 	return nil
 }
@@ -165,9 +166,9 @@ func (j Job) run(ctx context.Context, design opsemu.Design, earlier *opsemu.Desi
 	if second.Result == nil {
 		return []Outcome{first}, err
 	}
-	second.Warnings = append(second.Warnings,
-		fmt.Sprintf("This is not the design as given, which does not meet %s. --enforce applied the card %s: %s.",
-			listUnmet(first), card.Action, strings.Join(card.Set, ", ")))
+	second.Warn(fault.Warning{Kind: fault.Enforced, Key: "contracts", Text: fmt.Sprintf(
+		"This is not the design as given, which does not meet %s. --enforce applied the card %s: %s.",
+		listUnmet(first), card.Action, strings.Join(card.Set, ", "))})
 	return []Outcome{first, second}, err
 }
 

@@ -29,13 +29,12 @@ func (f *folder) prepare(amended string, inputs []string) error {
 	for _, name := range names {
 		path := filepath.Join(f.path, name)
 		if save.Same(path, amended) {
-			return fault.Input("--out %s would overwrite %s, which --amends must keep; choose another folder",
-				f.path, amended)
+			return fault.Input("--out %s would overwrite %s, which --amends must keep", f.path, amended).Advise("choose another folder")
 		}
 		for _, input := range inputs {
 			if save.Same(path, input) {
-				return fault.Input("--out %s would overwrite %s, which the run reads; choose another folder",
-					f.path, input)
+				return fault.Input("--out %s would overwrite %s, which the run reads", f.path, input).
+					Advise("choose another folder")
 			}
 		}
 		draft, err := save.Create(path)

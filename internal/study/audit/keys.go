@@ -30,14 +30,15 @@ func readKey[K ~[]byte](flag, path, label string, parse func([]byte) (any, error
 		return nil, nil
 	}
 	if strings.Contains(path, "-----") || strings.Contains(path, privateKeyStart) {
-		return nil, fault.Input("%s takes the name of a file, and was given a key itself; save it in a file", flag)
+		return nil, fault.Input("%s takes the name of a file, and was given a key itself", flag).
+			Advise("save it in a file")
 	}
 	text, err := textfile.Read(path, 1<<20)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err
 	}
 	if err != nil {
-		return nil, fault.Input("%s %s: %w; name a PEM file, or %s", flag, path, err, remedy)
+		return nil, fault.Input("%s %s: %w", flag, path, err).Advise("name a PEM file, or %s", remedy)
 	}
 	found := "no key in PEM form"
 	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {

@@ -65,9 +65,10 @@ func sameArrivals(t traffic.Config, first, other fabric, firstFile string) error
 			"the matrix holds shares of that rate", ", or set traffic.load, which can be scaled"},
 	} {
 		if rule.matters && rule.first != rule.other {
-			return fault.Key(rule.key, "this design has %s and %s has %s, and %s, "+
-				"so the two cannot see the same arrivals; make them equal%s, or use sweep, which needs no pairing",
-				rule.other, firstFile, rule.first, rule.why, rule.or)
+			return fault.Key(rule.key,
+				"this design has %s and %s has %s, and %s, so the two cannot see the same arrivals",
+				rule.other, firstFile, rule.first, rule.why).
+				Advise("make them equal%s, or use sweep, which needs no pairing", rule.or)
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/emulate/stats"
+	"opsemu.example/opsemu/internal/measure/result"
 	"opsemu.example/opsemu/internal/present/show"
 )
 
@@ -79,10 +80,10 @@ func sparse(r *opsemu.Result, g show.Gauge) bool {
 	for _, s := range g.Of(r).Samples {
 		events += s.Sum
 	}
-	switch episodes := g.Part(r).LossEpisodes; g.Quantity {
-	case opsemu.Loss, opsemu.PBlock, opsemu.SlotLoss:
+	switch episodes := g.Part(r).LossEpisodes; g.Quantity.Definition().Counts {
+	case result.LossEvent:
 		return events < enoughEvents || episodes != nil && *episodes < enoughEvents
-	case opsemu.PCont, opsemu.GuardViolation, opsemu.Converted, opsemu.Electronic, opsemu.Deflected, opsemu.Reordered:
+	case result.ViolationEvent, result.OtherEvent:
 		return events < enoughEvents
 	}
 	return false

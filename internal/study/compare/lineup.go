@@ -38,8 +38,9 @@ func Load(ctx context.Context, paths []string, changes ...string) (*Lineup, erro
 	}
 	for i, d := range l.Designs {
 		if d.Run.Method == opsemu.Rare {
-			return nil, fault.Key(paths[i]+": run.method", "rare splits the paths that lead to loss, "+
-				"so no two switches see the same arrivals; set it to plain, or use sweep")
+			return nil, fault.Key(paths[i]+": run.method",
+				"rare splits the paths that lead to loss, so no two switches see the same arrivals").
+				Advise("set it to plain, or use sweep")
 		}
 	}
 	if part.SourceOf(first.Traffic).Once {
@@ -79,8 +80,8 @@ func (l *Lineup) add(path, firstPath string, changes []string) error {
 	shared := []string{"traffic=" + string(section), fmt.Sprint("seed=", first.Seed)}
 	d, err := opsemu.Load(path, slices.Concat(changes, shared)...)
 	if err == nil && (d.Network == nil) != (first.Network == nil) {
-		return fault.Key(path+": network", "a network and a single switch cannot see the same arrivals; "+
-			"give every design a network section or none, or use sweep, which needs no pairing")
+		return fault.Key(path+": network", "a network and a single switch cannot see the same arrivals").
+			Advise("give every design a network section or none, or use sweep, which needs no pairing")
 	}
 	if err != nil && (ownErr == nil || ownErr.Error() != err.Error()) {
 		return fmt.Errorf("with the traffic of %s, %w", firstPath, err)

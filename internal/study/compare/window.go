@@ -41,8 +41,9 @@ func (w window) fix(d *opsemu.Design) error {
 		return nil
 	}
 	if w.span > units.MaxTime/units.Time(w.replications) {
-		return fault.Key("run.packets", "the replications together would last past the limit of 100 days of "+
-			"simulated time; lower it, or raise traffic.load")
+		return fault.Key("run.packets",
+			"the replications together would last past the limit of 100 days of simulated time").
+			Advise("lower it, or raise traffic.load")
 	}
 	d.Run.Packets, d.Run.Duration = 0, w.span*units.Time(w.replications)
 	return nil
@@ -58,8 +59,9 @@ func (l *Lineup) shareWindow(ctx context.Context) error {
 			return err
 		}
 		if own, first := endpoints(r), endpoints(cmp.Or(append(alone, r)...)); own != first {
-			return fault.Key(l.names[len(alone)]+": network.endpoints", "this design has %d and %s has %d, so the two "+
-				"cannot see the same arrivals; make them equal, or use sweep", own, l.names[0], first)
+			return fault.Key(l.names[len(alone)]+": network.endpoints",
+				"this design has %d and %s has %d, so the two cannot see the same arrivals", own, l.names[0], first).
+				Advise("make them equal, or use sweep")
 		}
 		alone, durations = append(alone, r), append(durations, r.Design.Run.Duration)
 	}

@@ -78,9 +78,6 @@ func (d Difference) String() string {
 	if d.CI95 != nil && d.CI95[0] < d.CI95[1] {
 		text += " ± " + show.Value(d.gauge.Quantity, new(max(d.CI95[1]-d.Value, d.Value-d.CI95[0])))
 	}
-	if d.Verdict == WithinNoise {
-		text += ", " + string(WithinNoise)
-	}
 	return text
 }
 
@@ -126,6 +123,9 @@ func (c *Comparison) rows(design int) (rows []report.Row) {
 		}
 		if d, ok := c.Difference(design, g); ok {
 			row.Difference = d.String()
+			if d.Verdict == WithinNoise {
+				row.Doubt = string(WithinNoise)
+			}
 		}
 		rows = append(rows, row)
 	}
@@ -154,6 +154,9 @@ func Table(w io.Writer, c *Comparison) error {
 func (c *Comparison) grid(design int) string {
 	rows := [][]string{{"", show.Text(c.Names[0]), show.Text(c.Names[design]), "paired difference (95%)"}}
 	for _, row := range c.rows(design) {
+		if row.Doubt != "" {
+			row.Difference += ", " + row.Doubt
+		}
 		rows = append(rows, []string{row.Gauge.String(), row.First, row.Other, row.Difference})
 	}
 	for _, q := range []opsemu.Quantity{opsemu.LatEndToEnd, opsemu.FCT} {

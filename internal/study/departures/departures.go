@@ -44,8 +44,8 @@ func (r Records) Run(ctx context.Context, d opsemu.Design, progress func(units.R
 			continue
 		}
 		if !slices.Contains(kind.extensions, extension(kind.path)) {
-			return nil, fault.Input("%s %s: the name chooses the format; end it in %s",
-				kind.flag, kind.path, strings.Join(kind.extensions, " or "))
+			return nil, fault.Input("%s %s: the name chooses the format", kind.flag, kind.path).
+				Advise("end it in %s", strings.Join(kind.extensions, " or "))
 		}
 		draft, err := save.Create(kind.path)
 		if err != nil {

@@ -43,8 +43,8 @@ func (e Example) Write() (Copy, error) {
 			c.Warnings = append(c.Warnings, schemaFile+" is not this release's, "+
 				"so an editor may not know every key. To renew it, delete it and run init again.")
 		default:
-			return Copy{}, fault.Input("%s is there already and differs from the example's, so nothing was written; "+
-				"rename it, or run init in another folder", file.Path)
+			return Copy{}, fault.Input("%s is there already and differs from the example's, so nothing was written",
+				file.Path).Advise("rename it, or run init in another folder")
 		}
 	}
 	return c, save.Files(missing...)

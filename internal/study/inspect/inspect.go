@@ -55,7 +55,7 @@ func (s *Summary) read(ctx context.Context) (err error) {
 	}
 	read, ok := readers[s.Kind]
 	if !ok {
-		return fault.Input("--as %q is not a kind of file; choose %s", string(s.Kind), choices)
+		return fault.Input("--as %q is not a kind of file", string(s.Kind)).Advise("choose %s", choices)
 	}
 	return read(s, ctx)
 }
@@ -74,7 +74,7 @@ func detect(path string) (workload.Kind, error) {
 		return "", fault.Input("%s is no capture, and reads as no kind of workload; to learn what is wrong with it, "+
 			"add --as with one of %s", path, choices)
 	case len(kinds) > 1:
-		return "", fault.Input("%s is ambiguous: no header names its columns; add %s", path, flags(kinds))
+		return "", fault.Input("%s is ambiguous: no header names its columns", path).Advise("add %s", flags(kinds))
 	}
 	return kinds[0], nil
 }

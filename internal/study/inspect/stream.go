@@ -79,7 +79,8 @@ func (s *Summary) readStream(ctx context.Context, open opener, classes []int64) 
 		return nil, err
 	}
 	if overflow {
-		return nil, fault.Input("%s holds more than the limit of 8 EiB; check the order of its columns", s.File)
+		return nil, fault.Input("%s holds more than the limit of 8 EiB", s.File).
+			Advise("check the order of its columns")
 	}
 	s.setSizes(sizes)
 	s.setRates(bursts, stream.Tick())

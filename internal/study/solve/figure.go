@@ -54,8 +54,8 @@ var target = regexp.MustCompile(`^([^<>=]+)(<=|>=|<|>)([^<>=]+)$`)
 func Target(text string) (Goal, error) {
 	parts := target.FindStringSubmatch(strings.NewReplacer("≤", "<=", "≥", ">=").Replace(text))
 	if parts == nil {
-		return Goal{}, fault.Input("cannot read %.60q; write a figure, <= or >=, and a limit, "+
-			"in quotes for the shell, as in 'loss<=1e-9'", text)
+		return Goal{}, fault.Input("cannot read %.60q", text).
+			Advise("write a figure, <= or >=, and a limit, in quotes for the shell, as in 'loss<=1e-9'")
 	}
 	f, err := parseFigure(parts[1])
 	if err != nil {

@@ -42,15 +42,17 @@ var kinds = map[reflect.Type]kind{
 func ParseKey(path string) (Key, error) {
 	change, err := keys.ParseChange(path + "=null")
 	if err != nil || change.Value != nil {
-		return Key{}, fault.Input("cannot read the key %q; write its full path alone, such as switch.fdl.lines", path)
+		return Key{}, fault.Input("cannot read the key %q", path).
+			Advise("write its full path alone, such as switch.fdl.lines")
 	}
 	t, tag, ok := keys.FieldAt(reflect.TypeFor[opsemu.Design](), change.Key)
 	if !ok {
 		return Key{}, fault.Key(change.Key, "unknown key%s Write a full path, such as traffic.load", hint(change.Key))
 	}
 	if !shapesSwitch(change.Key, t) {
-		return Key{}, fault.Key(change.Key, "this is no whole number, ratio, time, "+
-			"size or rate of the switch or its traffic; choose one that is, such as traffic.load, or use sweep")
+		return Key{}, fault.Key(change.Key,
+			"this is no whole number, ratio, time, size or rate of the switch or its traffic").
+			Advise("choose one that is, such as traffic.load, or use sweep")
 	}
 	return Key{Path: change.Key, kind: kinds[t], positive: tag.Get("min") != ""}, nil
 }

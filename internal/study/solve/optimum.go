@@ -102,7 +102,6 @@ func (s *search) usable() error {
 	case len(s.readings) == 0:
 		return errors.New(s.refusals[s.low].Error()) // work was done, so it is no longer bad input
 	}
-	return fault.Failed("no %s from %s to %s gives a %v: no packet is delivered, or a queue has no steady state; "+
-		"run one of them to see which",
-		s.Path, s.Text(s.low), s.Text(s.high), s.goal.figure)
+	return fault.Failed("no %s from %s to %s gives a %v: no packet is delivered, or a queue has no steady state",
+		s.Path, s.Text(s.low), s.Text(s.high), s.goal.figure).Advise("run one of them to see which")
 }

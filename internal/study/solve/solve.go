@@ -26,7 +26,7 @@ type Question struct {
 func (k Key) Range(text string) (low, high float64, err error) {
 	ends := strings.Split(text, ":")
 	if len(ends) != 2 {
-		return 0, 0, fault.Input("cannot read %.60q; write LO:HI with no step, as in 0:64 or 12ns:180ns", text)
+		return 0, 0, fault.Input("cannot read %.60q", text).Advise("write LO:HI with no step, as in 0:64 or 12ns:180ns")
 	}
 	if low, err = k.read(ends[0]); err == nil {
 		high, err = k.read(ends[1])
@@ -35,7 +35,7 @@ func (k Key) Range(text string) (low, high float64, err error) {
 		return 0, 0, fault.Key(k.Path, "%w", err)
 	}
 	if low > high {
-		return 0, 0, fault.Input("%s runs backwards; write %s:%s", text, ends[1], ends[0])
+		return 0, 0, fault.Input("%s runs backwards", text).Advise("write %s:%s", ends[1], ends[0])
 	}
 	return low, high, nil
 }
@@ -81,9 +81,8 @@ func (s *search) setRange(ctx context.Context, low, high float64) error {
 		s.note("%s cannot be 0, so the search starts at %s.", s.Path, s.Text(low))
 	}
 	if s.low, s.high = s.snap(low, math.Ceil), s.snap(high, math.Floor); s.low > s.high {
-		return fault.Key(s.Path, "its values lie %s apart in this design, and none is from %s to %s; "+
-			"widen --range to take in %s",
-			s.Text(s.grain), s.Text(low), s.Text(high), s.Text(s.low))
+		return fault.Key(s.Path, "its values lie %s apart in this design, and none is from %s to %s",
+			s.Text(s.grain), s.Text(low), s.Text(high)).Advise("widen --range to take in %s", s.Text(s.low))
 	}
 	if s.whole && s.kind == time {
 		s.note("%s goes in steps of %s in this design, so only those were tried.", s.Path, s.Text(s.grain))
@@ -107,18 +106,18 @@ func (s *search) setRange(ctx context.Context, low, high float64) error {
 func (f figure) appliesTo(d opsemu.Design) error {
 	switch link, source := d.Link, part.SourceOf(d.Traffic); {
 	case (f.Quantity == opsemu.FCT || f.Quantity == opsemu.Slowdown) && !source.Flows:
-		return fault.Key("traffic.model", "%s has no flows, so it has no %v; ask for %v",
-			d.Traffic.Model, f, show.Gauge{Quantity: opsemu.LatEndToEnd, Quantile: f.Quantile})
+		return fault.Key("traffic.model", "%s has no flows, so it has no %v", d.Traffic.Model, f).
+			Advise("ask for %v", show.Gauge{Quantity: opsemu.LatEndToEnd, Quantile: f.Quantile})
 	case f.Quantity == opsemu.CompletionTime && !source.Once && !source.SomeOnce:
-		return fault.Key("traffic.model", "%s never ends, so it has no %v; ask for fct or lat_end_to_end",
-			d.Traffic.Model, f)
+		return fault.Key("traffic.model", "%s never ends, so it has no %v", d.Traffic.Model, f).
+			Advise("ask for fct or lat_end_to_end")
 	case (f.Quantity == opsemu.HopCount || f.Quantity == opsemu.Deflected) && d.Network == nil:
-		return fault.Key("network", "only a network has a %v; add the section, or ask for another figure", f)
+		return fault.Key("network", "only a network has a %v", f).Advise("add the section, or ask for another figure")
 	case f.Quantity == opsemu.SlotLoss && (d.Framing.Slot == 0 || part.NodeOf(d.Switch).Circuits):
-		return fault.Key("framing.slot", "this switch moves no slots, so it has no slot_loss; ask for loss")
+		return fault.Key("framing.slot", "this switch moves no slots, so it has no slot_loss").Advise("ask for loss")
 	case f.Quantity == opsemu.GuardViolation && d.Framing.Slot+d.Framing.Guard+link.Jitter+link.CD+link.PMD == 0:
-		return fault.Key("framing.guard", "the design has no guard and no timing error, "+
-			"so it has no guard_violation; set this key and link.jitter")
+		return fault.Key("framing.guard", "the design has no guard and no timing error, so it has no guard_violation").
+			Advise("set this key and link.jitter")
 	}
 	return f.Check(d)
 }

@@ -35,9 +35,8 @@ func parseVary(v Variation) (axis, error) {
 	key, list, found := strings.Cut(v.Text, "=")
 	key = keys.Path(key)
 	if !found || key == "" {
-		return axis{}, fault.Input(
-			"cannot read %s %.80q; write KEY=A,B,C or KEY=FROM:TO:STEP, as in traffic.load=0.1:0.9:0.1",
-			v.flag(), v.Text)
+		return axis{}, fault.Input("cannot read %s %.80q", v.flag(), v.Text).
+			Advise("write KEY=A,B,C or KEY=FROM:TO:STEP, as in traffic.load=0.1:0.9:0.1")
 	}
 	items := split(list)
 	only := items[0]
@@ -97,12 +96,13 @@ func newAxis(key string, items []string) (axis, error) {
 	for _, item := range items {
 		switch ends := strings.Split(item, ":"); {
 		case item == "":
-			err = fault.Key(key,
-				"a value is missing; write A,B,C or FROM:TO:STEP, and null for a point without the key")
+			err = fault.Key(key, "a value is missing").
+				Advise("write A,B,C or FROM:TO:STEP, and null for a point without the key")
 		case len(ends) > 1 && isNumber(field):
 			err = a.addRange(field, ends)
 		case len(ends) == 3 && !slices.ContainsFunc(ends, func(end string) bool { return !written.MatchString(end) }):
-			err = fault.Key(key, "it takes no number, so %.80s is no range of it; list its values as A,B,C", item)
+			err = fault.Key(key, "it takes no number, so %.80s is no range of it", item).
+				Advise("list its values as A,B,C")
 		default:
 			a.values = append(a.values, item)
 		}
@@ -151,7 +151,7 @@ func checkOverlap(axes []axis) error {
 	for i, a := range axes {
 		for _, later := range axes[i+1:] {
 			if a.key == later.key {
-				return fault.Key(a.key, "it is varied twice; put all its values in one list")
+				return fault.Key(a.key, "it is varied twice").Advise("put all its values in one list")
 			} else if keys.Within(a.key, later.key) {
 				return fault.Key(a.key, "%s is varied after it, and would overwrite it; vary that first", later.key)
 			}

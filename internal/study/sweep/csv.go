@@ -61,10 +61,7 @@ func failedContracts(p report.Point) string {
 func figureNames(gauges []show.Gauge) []string {
 	names := []string{"offered"}
 	for _, g := range gauges {
-		name := g.String()
-		if g.Quantity.IsTime() {
-			name += "_s"
-		}
+		name := g.Heading()
 		names = append(names, name)
 		if g.Quantile == "" {
 			names = append(names, name+"_lo", name+"_hi", name+"_exact", name+"_approx")

@@ -25,8 +25,8 @@ func typeOf(key string) (reflect.Type, error) {
 	if unknown, ok := errors.AsType[*keys.UnknownError](err); ok {
 		return nil, unknown.Explain(design)
 	}
-	return nil, fault.Key(key,
-		"unknown key; write a full path such as traffic.load, or switch.outages[0].to for an item of a list")
+	return nil, fault.Key(key, "unknown key").
+		Advise("write a full path such as traffic.load, or switch.outages[0].to for an item of a list")
 }
 
 func isNumber(field reflect.Type) bool {

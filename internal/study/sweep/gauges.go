@@ -19,7 +19,8 @@ func (s Sweep) chosenGauges() (gauges []show.Gauge, err error) {
 			return nil, fmt.Errorf("--metric %w", err)
 		}
 		if s.ModelOnly && g.Quantile != "" {
-			return nil, fault.Input("--metric %v: the models give no quantiles; name a mean, or drop --model-only", g)
+			return nil, fault.Input("--metric %v: the models give no quantiles", g).
+				Advise("name a mean, or drop --model-only")
 		}
 		if !slices.Contains(gauges, g) {
 			gauges = append(gauges, g)
@@ -54,7 +55,7 @@ func (g *grid) checkGauges(gauges []show.Gauge) error {
 		}
 		if len(g.designs) > 0 && len(g.points) > 0 && !slices.ContainsFunc(g.points, fits) {
 			return fmt.Errorf("--metric %w", cmp.Or(gauge.Check(g.designs[0]),
-				fault.Input("%v: no point has that class", gauge)))
+				fault.Input("%v: no point has that class", gauge).Advise("name one of traffic.classes")))
 		}
 	}
 	return nil

@@ -63,7 +63,7 @@ func newGrid(paths, set []string, vary []Variation) (*grid, error) {
 	total := 0
 	for i, path := range paths {
 		if slices.ContainsFunc(paths[:i], func(earlier string) bool { return save.Same(earlier, path) }) {
-			return nil, fault.Input("%s: the design is named twice; name it once", path)
+			return nil, fault.Input("%s: the design is named twice", path).Advise("name it once")
 		}
 		s, err := g.read(path, set, vary)
 		if err != nil {
@@ -77,8 +77,8 @@ func newGrid(paths, set []string, vary []Variation) (*grid, error) {
 		sources = append(sources, s)
 	}
 	if len(g.keys) == 0 && len(paths) == 1 {
-		return nil, fault.Input("%s: nothing is varied; add --vary KEY=A,B,C or --vary KEY=FROM:TO:STEP, "+
-			"or give the design a sweep section", paths[0])
+		return nil, fault.Input("%s: nothing is varied", paths[0]).
+			Advise("add --vary KEY=A,B,C or --vary KEY=FROM:TO:STEP, or give the design a sweep section")
 	}
 	var byDesign [][]*point
 	for _, s := range sources {
@@ -139,7 +139,7 @@ func (g *grid) axes(section []opsemu.Axis, set []string, vary []Variation) ([]ax
 			return nil, nil, err
 		}
 		if slices.Contains(pinned, a.key) {
-			return nil, nil, fault.Key(a.key, "both --set and %s give it; keep one", v.flag())
+			return nil, nil, fault.Key(a.key, "both --set and %s give it", v.flag()).Advise("keep one")
 		}
 		varied = append(varied, a)
 	}

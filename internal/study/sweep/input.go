@@ -29,8 +29,7 @@ func readInput(ctx context.Context, path string) (in input, err error) {
 		return in, err
 	}
 	if !in.info.Mode().IsRegular() {
-		return in, fault.Input("%s is a folder or a pipe, which a sweep cannot read for each point; "+
-			"name an ordinary file", path)
+		return in, fault.Input("%s is a folder or a pipe, which a sweep cannot read for each point", path).Advise("name an ordinary file")
 	}
 	file, err := os.Open(path)
 	if err != nil {

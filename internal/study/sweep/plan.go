@@ -108,7 +108,7 @@ func writePlan(path string, varied []string, points []*point) error {
 // readPlan returns a shard's points of a plan.
 func readPlan(path string, shard Shard) (*grid, error) {
 	refuse := func(cause any) error {
-		return fault.Input("cannot read the plan %s: %v; run sweep with --slurm again", path, cause)
+		return fault.Input("cannot read the plan %s: %v", path, cause).Advise("run sweep with --slurm again")
 	}
 	file, err := os.Open(path)
 	if err != nil {

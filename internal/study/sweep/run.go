@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 	"sync"
 
 	"opsemu.example/opsemu"
@@ -88,7 +87,10 @@ func (p *point) evaluate(ctx context.Context, progress func(units.Ratio)) (recor
 	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable || err != nil && ctx.Err() != nil {
 		return record{}, err
 	} else if err != nil {
-		return record{Format: format, Hash: p.hash, Failure: strings.TrimPrefix(err.Error(), p.file+": ")}, nil
+		if blamed, ok := err.(*fault.FileError); ok { // another file may reuse the record
+			err = blamed.Err
+		}
+		return record{Format: format, Hash: p.hash, Failure: err.Error()}, nil
 	}
 	// The notes tell how this command came by the design, and another may reuse the record.
 	result.WarningDetails = slices.DeleteFunc(result.WarningDetails, func(w fault.Warning) bool { return w.Kind == fault.KeyDropped })

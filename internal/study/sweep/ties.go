@@ -16,8 +16,7 @@ func tiesOf(section []opsemu.Axis, flags []Variation, varied []axis) (ties []tie
 	for i, item := range section {
 		switch {
 		case item.Tie && i == 0:
-			return nil, fault.Key("sweep[0].tie", "no key stands before %s to vary in step with; put that key first",
-				item.Key)
+			return nil, fault.Key("sweep[0].tie", "no key stands before %s to vary in step with", item.Key).Advise("put that key first")
 		case item.Tie:
 			ties = append(ties, tie{keys.Path(section[i-1].Key), keys.Path(item.Key)})
 		}
@@ -25,8 +24,7 @@ func tiesOf(section []opsemu.Axis, flags []Variation, varied []axis) (ties []tie
 	for i, flag := range flags {
 		switch {
 		case flag.Tied && i == 0:
-			return nil, fault.Key(varied[i].key,
-				"--tie varies it in step with the --vary before it, and there is none; add one")
+			return nil, fault.Key(varied[i].key, "--tie varies it in step with the --vary before it, and there is none").Advise("add one")
 		case flag.Tied:
 			ties = append(ties, tie{varied[i-1].key, varied[i].key})
 		}
