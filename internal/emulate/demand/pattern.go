@@ -118,6 +118,24 @@ func (r *Row) Loads() iter.Seq2[int, float64] {
 	}
 }
 
+// LoadTo returns the row's load for one output.
+func (r *Row) LoadTo(output int) float64 {
+	if r.table != nil {
+		byOutput := func(c column, output int) int { return int(c.output) - output }
+		if i, found := slices.BinarySearchFunc(r.table.columns, output, byOutput); found {
+			return r.Load * r.table.columns[i].share
+		}
+		return 0
+	}
+	switch n := uint32(output); {
+	case n == 0 && r.hot > 0:
+		return r.Load * r.hot
+	case r.count == 0 || n < r.first || n == r.skip || n > uint32(r.nth(r.count-1)):
+		return 0
+	}
+	return r.Load * (1 - r.hot) / float64(r.count)
+}
+
 // OutputLoads returns the load offered to each channel of each output.
 func (p Pattern) OutputLoads(outputs int) []float64 {
 	loads := make([]float64, outputs)

@@ -64,7 +64,7 @@ func predict(ctx context.Context, p *sizing.Sized) (*result.Figures, error) {
 	}
 	if g := p.Setup.Graph; g != nil {
 		for _, node := range g.Nodes {
-			f.Nodes = append(f.Nodes, result.Node(node))
+			f.Nodes = append(f.Nodes, result.Node{Name: node.Name, Latitude: node.Latitude, Longitude: node.Longitude})
 		}
 	}
 	if p.Run.Warmup != nil {

@@ -3,10 +3,11 @@ package models
 import (
 	"slices"
 
+	"opsemu.example/opsemu/internal/emulate/topo"
 	"opsemu.example/opsemu/theory"
 )
 
-// network describes alike nodes and their fixed routes. It has a route from each node to each port.
+// network describes alike nodes and their routes.
 func (p modeller) network() theory.Network {
 	s, g := &p.Setup, p.Setup.Graph
 	n := theory.Network{Service: p.service(&p.Stream), Calls: p.Source.Calls, Arrivals: p.arrivals(),
@@ -26,15 +27,34 @@ func (p modeller) network() theory.Network {
 		n.Fibres = append(n.Fibres, each)
 	}
 	erlangs := slices.Repeat([]float64{p.Hold / p.Offer.Gap * float64(s.Wavelengths)}, s.Inputs)
-	n.Routes = make([]theory.Route, 0, s.Outputs*len(g.Nodes))
+	n.Routes = []theory.Route{{Fibre: theory.NoFibre}}
 	for port, sent := range p.SentTo(erlangs) {
-		for node, offered := range sent {
-			route := theory.Route{Fibre: theory.NoFibre}
-			if fibre := int(g.Toward(node, port).Fibre); fibre >= 0 {
-				route = theory.Route{Erlangs: offered, Fibre: fibre, Rest: port*len(g.Nodes) + g.Fibres[fibre].To}
-			}
-			n.Routes = append(n.Routes, route)
-		}
+		n.Routes = appendRoutes(n.Routes, g, port, sent)
 	}
 	return n
+}
+
+// appendRoutes adds a route for each exit by which traffic goes to a port. Those of one node fork from
+// each other, so that each takes an equal share. The first of all routes is the empty one.
+func appendRoutes(all []theory.Route, g *topo.Graph, port int, sent []float64) []theory.Route {
+	passing := slices.Clone(sent)
+	g.Carry(port, passing, make([]float64, len(g.Fibres)))
+	routes := g.RoutesTo(port)
+	starts := make([]int, len(g.Nodes)) // the route from each node
+	for _, node := range slices.Backward(routes.FarthestFirst()) {
+		if passing[node] == 0 {
+			continue
+		}
+		first, _ := g.Out(node)
+		for earlier, exit := range routes.Exits(node) {
+			fibre := first + int(exit)
+			all = append(all, theory.Route{
+				Fibre: fibre, Rest: starts[g.Fibres[fibre].To],
+				Fork: float64(earlier) / float64(earlier+1), Other: starts[node],
+			})
+			starts[node] = len(all) - 1
+		}
+		all[starts[node]].Erlangs = sent[node]
+	}
+	return all
 }
