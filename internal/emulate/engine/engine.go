@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"opsemu.example/opsemu/internal/emulate/demand"
+	"opsemu.example/opsemu/internal/emulate/fabric"
 	"opsemu.example/opsemu/internal/emulate/merge"
 	"opsemu.example/opsemu/internal/emulate/pool"
 	"opsemu.example/opsemu/internal/emulate/random"
@@ -43,9 +44,9 @@ type Setup struct {
 	Files    []File
 	Treats   wire.Classes // how the nodes treat each class
 	Framer   func(wire.Timing, *wire.InputState) wire.Framer
-	Node     wire.Blueprint
-	Network  *Network // nil for a single switch, which Node builds
-	Circuits bool     // the node takes resident flows whole
+	Node     wire.Blueprint // of a switch
+	Layout   *fabric.Layout // nil if that switch is the only node
+	Circuits bool           // the node takes resident flows whole
 
 	// Cooldown is how long the generators go on after Until, because measured packets still meet theirs.
 	Cooldown units.Time

@@ -75,8 +75,8 @@ func newFeedback(s *Setup, ports []*port) *feedback {
 	if s.ElectronicPerByte > 0 {
 		f.perByte = min(f.perByte, s.ElectronicPerByte)
 	}
-	if s.Network != nil && s.Network.Deflects {
-		f.perByte /= float64(len(s.Graph.Nodes))
+	if s.Layout != nil { // A flow's packets may reach their destination by several links at once.
+		f.perByte = s.Layout.LeastPerByte() / float64(s.Wavelengths)
 	}
 	for class, source := range s.Sources {
 		if source.ResendAfter > 0 {

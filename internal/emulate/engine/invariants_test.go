@@ -260,11 +260,11 @@ type watchedNode struct {
 
 func (a *auditor) watchNodes() {
 	a.watch(&a.Node)
-	if a.Network != nil {
-		network := *a.Network
-		network.Nodes, a.Network = slices.Clone(network.Nodes), &network
-		for i := range network.Nodes {
-			a.watch(&network.Nodes[i].Blueprint)
+	if a.Layout != nil {
+		layout := *a.Layout
+		layout.Sites, a.Layout = slices.Clone(layout.Sites), &layout
+		for i := range layout.Sites {
+			a.watch(&layout.Sites[i].Blueprint)
 		}
 	}
 }

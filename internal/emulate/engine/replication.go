@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"opsemu.example/opsemu/internal/emulate/fabric"
 	"opsemu.example/opsemu/internal/emulate/merge"
 	"opsemu.example/opsemu/internal/emulate/pool"
 	"opsemu.example/opsemu/internal/emulate/random"
@@ -100,14 +101,9 @@ func newReplication(s *Setup, seed random.Seed, w *worker, o Observer) *replicat
 		target:  cmp.Or(s.Window, windowSize(s.Inputs, s.Wavelengths)),
 	}
 	r.outbox.Receive, r.outbox.Inputs = r.tally.Collect, states
-	switch {
-	case s.Network != nil && s.Network.Calls:
-		r.node = newCallNetwork(s, r.tally)
-	case s.Network != nil:
-		r.node = newNetwork(s, seed, r.tally)
-	case s.Hops > 1:
-		r.node = newPath(s, seed, r.tally)
-	default:
+	if s.Layout != nil {
+		r.node = fabric.New(s.Layout, seed, r.tally)
+	} else {
 		r.node = s.Node.New(seed.Stream(random.Node, 0), &r.outbox)
 	}
 	if o.Trace != nil {

@@ -35,6 +35,12 @@ func (s *Slab[T]) Add(value T) Handle {
 	return h
 }
 
+// New returns a place for the caller to fill. It may hold an earlier value.
+func (s *Slab[T]) New() (Handle, *T) {
+	h, c := s.claim()
+	return h, &c.value
+}
+
 func (s *Slab[T]) claim() (Handle, *cell[T]) {
 	if last := len(s.free) - 1; last >= 0 {
 		h := s.free[last]
@@ -52,9 +58,10 @@ func (s *Slab[T]) claim() (Handle, *cell[T]) {
 func (s *Slab[T]) At(h Handle) *T { return &s.cell(h).value }
 
 // Take removes the value under h.
-func (s *Slab[T]) Take(h Handle) T { return *s.release(h) }
+func (s *Slab[T]) Take(h Handle) T { return *s.Release(h) }
 
-func (s *Slab[T]) release(h Handle) *T {
+// Release is Take without the copy. The pointer holds until the next value is added.
+func (s *Slab[T]) Release(h Handle) *T {
 	s.free = append(s.free, h)
 	return s.At(h)
 }
@@ -96,7 +103,7 @@ func (s *Slab[T]) Shift(q *Queue) *T {
 	h := q.head
 	q.head = s.cell(h).next
 	q.len--
-	return s.release(h)
+	return s.Release(h)
 }
 
 // Back returns the last value of q, which must not be empty.

@@ -19,7 +19,7 @@ type Collector struct {
 	totals   *Totals
 	batches  []Batch
 	trip     wire.Trip      // the one being recorded, kept here so that none is allocated
-	episodes []units.Time   // when each place's episode of loss ends: the input channels, then those of placeOf
+	episodes []units.Time   // when each place's episode of loss ends: the input channels, then the links
 	orders   [][]wire.Order // by input and then output; a row is made on first use
 
 	// Packets with long delays are born in one batch and sent in another, so each has its own cursor.
@@ -57,9 +57,16 @@ func (c *Collector) measures(t units.Time) bool { return c.From <= t && t < c.Un
 
 // record takes any outcome of a single node. collect does the same faster for the common ones.
 func (c *Collector) record(o *wire.Outcome) {
-	c.trip.Outcome, c.trip.Nodes = *o, 1
+	t := &c.trip
+	t.Outcome, t.Last = *o, int(o.Output)
+	t.Way = wire.Way{Delays: c.Direct, Hops: 1}
 	if o.Marks&wire.SecondLeg != 0 {
-		c.trip.Nodes = 2
+		t.Delays = wire.Delays{Fibre: 2 * t.Fibre, Switching: 2 * t.Switching, Processing: 2 * t.Processing}
+		t.Hops, t.Resending, t.Transit = 2, c.Send(t.Size), c.Send(t.Size)
+	}
+	if o.Marks&wire.Electronic != 0 && c.ElectronicPerByte > 0 {
+		t.Last += c.Outputs
+		t.Resending = wire.Picoseconds(float64(t.Size)*c.ElectronicPerByte) - c.Send(t.Size)
 	}
 	c.Record(&c.trip)
 }
@@ -148,7 +155,7 @@ func (c *Collector) count(t *wire.Trip) {
 		b.Deflected++
 	}
 	if o.Fate != wire.Delivered {
-		c.lose(b, o, c.placeOf(t))
+		c.lose(b, o, t.Last)
 		return
 	}
 	if o.Marks&wire.AtEdge == 0 {
@@ -163,7 +170,7 @@ func (c *Collector) deliver(b *Batch, t *wire.Trip, delay Delay) {
 	}
 	b.Fates[wire.Delivered]++
 	b.Bytes += int64(t.Size)
-	b.Nodes += int64(t.Nodes)
+	b.Nodes += int64(t.Hops)
 	b.Access.Add(delay.Access)
 	b.Wait.Add(delay.Wait)
 	b.Sending.Add(delay.Sending)
@@ -178,7 +185,7 @@ func (c *Collector) deliver(b *Batch, t *wire.Trip, delay Delay) {
 		b.Processing.Add(t.Processing)
 		c.totals.route(int(t.Input), int(t.Output)).Delivered++
 	}
-	if delay.Access == 0 && delay.Total()-delay.Wait == c.Send(c.UsualSize)+c.Offset() && t.Nodes == 1 {
+	if delay.Access == 0 && delay.Total()-delay.Wait == c.Send(c.UsualSize)+c.Offset() && t.Hops == 1 {
 		c.totals.usual.Add(delay.Wait)
 	} else {
 		c.totals.observe(delay.Access, delay.Wait, delay.Total()-c.Offset())
@@ -204,18 +211,6 @@ func (t *Totals) observe(access, wait, total units.Time) {
 	t.EndToEnd.Add(access + total)
 }
 
-// placeOf numbers where a packet was dropped: a fibre, or an output of one of the hops or of a packet switch.
-func (c *Collector) placeOf(t *wire.Trip) int {
-	if c.Graph != nil {
-		return t.Last
-	}
-	// The drops of a hybrid fabric's two switches come in no fixed order, so each has places of its own.
-	if t.Marks&wire.Electronic != 0 && c.ElectronicPerByte > 0 {
-		return c.Hops*c.Outputs + int(t.Output)
-	}
-	return (min(t.Nodes, c.Hops)-1)*c.Outputs + int(t.Output)
-}
-
 // lose counts a packet that was dropped at the edge, or else at the given place.
 func (c *Collector) lose(b *Batch, o *wire.Outcome, inNode int) {
 	b.Fates[o.Fate]++
@@ -239,12 +234,11 @@ func (c *Collector) lose(b *Batch, o *wire.Outcome, inNode int) {
 	}
 }
 
-// Crossed counts a packet at one node of a path.
-func (c *Collector) Crossed(hop int, o *wire.Outcome) {
+// crossed counts a packet at one node of a path.
+func (c *Collector) crossed(h *Hop, o *wire.Outcome) {
 	if c.overruns(o.Start) || !c.measures(o.Born) {
 		return
 	}
-	h := &c.totals.Hops[hop]
 	if o.Fate != wire.Delivered {
 		h.Dropped++
 		return
@@ -254,9 +248,9 @@ func (c *Collector) Crossed(hop int, o *wire.Outcome) {
 	h.Wait.Add(o.Start - o.At)
 }
 
-// Carried counts a packet, a slot or a burst at one fibre of a network.
-func (c *Collector) Carried(fibre int, o *wire.Outcome) {
-	link, measured := &c.totals.Links[fibre], c.measures(o.Born)
+// carried counts a packet, a slot or a burst at one fibre of a network.
+func (c *Collector) carried(link *Link, o *wire.Outcome) {
+	measured := c.measures(o.Born)
 	if o.Fate != wire.Delivered {
 		if measured {
 			link.Dropped++

@@ -15,13 +15,14 @@ type Rules struct {
 	Cycle       units.Time // of which each batch has a whole number; 0 if there is none
 	Once        bool       // all sending counts, not just that in measured time
 
-	Hops            int
-	StoreAndForward bool       // a packet is sent anew by each node
-	PerNode         units.Time // fibre, switching and processing
-	PerHop          units.Time // in a network, switching and processing at a node that no override changes
-	UsualSize       uint32
-	Episode         units.Time // losses at one place within this time are one episode
-	Deadline        units.Time // for a packet's total delay, or Never
+	Hops      int         // nodes in series
+	Links     int         // of the fabric, or the outputs of a lone node
+	Direct    wire.Delays // of a lone node and the link that leaves it; in a network, none
+	PerNode   units.Time  // their total
+	PerHop    units.Time  // in a network, switching and processing at a node that no override changes
+	UsualSize uint32
+	Episode   units.Time // losses at one place within this time are one episode
+	Deadline  units.Time // for a packet's total delay, or Never
 
 	ElectronicPerByte float64 // picoseconds, for a packet that is marked so; 0 if it has the usual rate
 	Classes           []Class
@@ -66,22 +67,9 @@ func (d Delay) Total() units.Time { return d.Wait + d.Sending + d.Fixed }
 // EndToEnd returns lat_end_to_end.
 func (d Delay) EndToEnd() units.Time { return d.Access + d.Total() }
 
-// Delay takes a trip apart. Outside a network the engine's clock leaves out the fixed delays, which
-// change no order.
+// Delay takes a trip apart.
 func (r *Rules) Delay(t *wire.Trip) Delay {
-	nodes := units.Time(t.Nodes)
-	d := Delay{
-		Access: t.At - t.Born, Wait: max(t.Start-t.At-t.Transit, 0), Sending: r.Send(t.Size) + t.Stored,
-		Fixed: nodes*r.PerNode + t.Fibre + t.Switching + t.Processing,
+	return Delay{
+		Access: t.At - t.Born, Wait: max(t.Start-t.At-t.Transit, 0), Sending: r.Send(t.Size) + t.Resending, Fixed: t.Total(),
 	}
-	if t.Marks&wire.Electronic != 0 && r.ElectronicPerByte > 0 {
-		d.Sending = wire.Picoseconds(float64(t.Size) * r.ElectronicPerByte)
-	}
-	if r.StoreAndForward && nodes > 1 {
-		if r.Slot == 0 { // slotted nodes are aligned with what they receive, so on the clock no time passed
-			d.Wait -= (nodes - 1) * d.Sending
-		}
-		d.Sending *= nodes
-	}
-	return d
 }

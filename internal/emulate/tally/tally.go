@@ -36,15 +36,11 @@ func New(r *Rules, totals []*Totals, inputs []wire.InputState) *Tally {
 	if r.Cycle > 0 && t.width >= r.Cycle {
 		t.width -= t.width % r.Cycle
 	}
-	places := (r.Hops + 1) * r.Outputs
-	if r.Graph != nil {
-		places = len(r.Graph.Fibres)
-	}
 	for i, class := range r.Classes {
 		class.Deadline = cmp.Or(class.Deadline, wire.Never)
 		t.Classes = append(t.Classes, &Collector{
 			Rules: *r, Shared: &t.Shared, class: class, totals: totals[i], batches: make([]Batch, r.Batches),
-			episodes: make([]units.Time, r.Inputs*r.Wavelengths+places), orders: make([][]wire.Order, r.Inputs),
+			episodes: make([]units.Time, r.Inputs*r.Wavelengths+r.Links), orders: make([][]wire.Order, r.Inputs),
 		})
 	}
 	return t
@@ -78,11 +74,21 @@ func (t *Tally) Collect(outcomes []wire.Outcome) {
 	}
 }
 
-// Record counts a trip through several nodes.
-func (t *Tally) Record(trip *wire.Trip) {
+// Tried counts a packet at one link of a fabric.
+func (t *Tally) Tried(link int, o *wire.Outcome) {
+	switch c := t.Classes[o.Class]; {
+	case c.totals.Links != nil:
+		c.carried(&c.totals.Links[link], o)
+	case c.totals.Hops != nil:
+		c.crossed(&c.totals.Hops[link/c.Outputs], o)
+	}
+}
+
+// Ended counts a trip through a fabric.
+func (t *Tally) Ended(trip *wire.Trip) {
 	c := t.Classes[trip.Class]
 	if c.Ordering != Unwatched {
-		c.leave(&trip.Outcome, trip.Lead)
+		c.leave(&trip.Outcome, trip.At-trip.Entered)
 	}
 	c.Record(trip)
 }

@@ -12,8 +12,7 @@ type InputState struct {
 	Waiting    slab.Slab[Packet] // the framers' queues
 	reassembly slab.Slab[reassembly]
 	segments   slab.Slab[segment]
-	trips      map[slab.Handle]Trip // in a network, of the latest slot so far of a packet in several
-	trip       Trip                 // being passed on, kept here so that none is allocated
+	trip       Trip // being passed on, kept here so that none is allocated
 }
 
 // A Flow is a message that still has packets under way.
@@ -56,9 +55,9 @@ type FlowStart struct {
 	Class         uint8
 }
 
-// A reassembly is a packet that travels in slots or in a burst. Its outcome gathers theirs.
+// A reassembly is a packet that travels in slots or in a burst. Its trip gathers theirs.
 type reassembly struct {
-	Outcome
+	Trip
 	pending uint32 // slots
 	tail    uint32 // bytes in the last one
 }
@@ -71,7 +70,7 @@ func (s *InputState) Held() int { return max(s.Waiting.Len(), s.reassembly.Len()
 
 // Open starts the record of a packet that will travel in slots.
 func (s *InputState) Open(p Packet) slab.Handle {
-	return s.reassembly.Add(reassembly{Outcome: Outcome{Packet: p}})
+	return s.reassembly.Add(reassembly{Trip: Trip{Outcome: Outcome{Packet: p}}})
 }
 
 // Load puts the next size bytes of an opened packet into slot.
@@ -94,12 +93,13 @@ func (s *InputState) Reassemble(slot *Trip, timing *Timing, complete func(*Trip)
 		segment := s.segments.Take(next)
 		next = segment.next
 		p := s.reassembly.At(segment.packet)
-		s.follow(segment.packet, slot, p.add(slot))
+		p.add(slot)
 		if p.pending > 0 {
 			continue
 		}
 		t := &s.trip
-		t.Outcome, t.Ahead = p.Outcome, min(timing.Send(p.Size-p.tail), p.At-p.Born)
+		*t = p.Trip
+		t.Ahead = min(timing.Send(p.Size-p.tail), p.At-p.Born)
 		shift := -t.Ahead
 		if timing.Slot == 0 { // in a burst it follows the packets in front
 			before -= p.Size
@@ -113,41 +113,21 @@ func (s *InputState) Reassemble(slot *Trip, timing *Timing, complete func(*Trip)
 	return packets
 }
 
-// follow leaves in s.trip the way of a packet's latest slot, which in a network may differ from the others'.
-func (s *InputState) follow(packet slab.Handle, slot *Trip, latest bool) {
-	s.trip.Nodes, s.trip.Last, s.trip.Way = slot.Nodes, slot.Last, slot.Way
-	if slot.Way == (Way{}) && s.trips == nil {
-		return
-	}
-	if earlier, ok := s.trips[packet]; ok && !latest {
-		s.trip = earlier
-	}
-	if s.trips == nil {
-		s.trips = map[slab.Handle]Trip{}
-	}
-	if s.reassembly.At(packet).pending == 0 {
-		delete(s.trips, packet)
-	} else {
-		s.trips[packet] = s.trip
-	}
-}
-
-// add takes in one of its slots, and reports whether that is the latest to start so far.
-func (p *reassembly) add(slot *Trip) (latest bool) {
+// add takes in one of the packet's slots. The packet's way is that of the slot that starts last.
+func (p *reassembly) add(slot *Trip) {
 	p.pending--
 	p.At = max(p.At, slot.At)
 	p.Marks |= slot.Marks & Met
 	if slot.Start-slot.Transit > slot.At {
 		p.Marks |= Contended
 	}
-	latest = slot.Start >= p.Start
-	if latest {
+	if slot.Start >= p.Start {
 		p.Start, p.Wavelength = slot.Start, slot.Wavelength
+		p.Way, p.Last = slot.Way, slot.Last
 	}
 	if p.Fate == Delivered {
 		p.Fate = slot.Fate
 	}
-	return latest
 }
 
 // Packets returns how many packets the flow is cut into.

@@ -39,7 +39,9 @@ const (
 	InFlow                       // Tag is its flow
 	AtEdge                       // its fate was decided before the node
 	Relayed                      // this outcome is only the first leg of two
-	SecondLeg                    // it has crossed the node once already
+	Travelling                   // it is within a fabric, and Tag is its journey
+
+	SecondLeg = Travelling // it has crossed a circuit switch once already
 
 	// Met are the marks that say what a packet met on its way. The others say how to count it.
 	Met = Contended | Converted | Electronic
@@ -62,12 +64,13 @@ const (
 	Outage
 	Policed
 	HopLimit
+	NoRoute
 	Fates // how many there are
 )
 
 var fateNames = [Fates]string{
 	"delivered", "no-channel", "no-converter", "no-line", "loop-limit", "buffer-full", "evicted",
-	"reserved", "preempted", "no-receiver", "outage", "policed", "hop-limit",
+	"reserved", "preempted", "no-receiver", "outage", "policed", "hop-limit", "no-route",
 }
 
 func (f Fate) String() string { return fateNames[f] }
@@ -79,24 +82,6 @@ func (f Fate) Blocked() bool { return NoChannel <= f && f <= NoReceiver }
 type Outcome struct {
 	Packet
 	Start units.Time // of sending; for a drop, when it was lost
-}
-
-// A Trip is an outcome at the last node that the packet reached. Its At is its arrival at the first.
-type Trip struct {
-	Outcome
-	Nodes int        // that it entered
-	Last  int        // in a network, the fibre that it last tried
-	Lead  units.Time // in a network, of its header at the first node
-	Way
-	Ahead units.Time // by which the dating of a packet in slots has put Start before its last slot's
-}
-
-// A Way is what a packet met in a network, whose clock runs on through fibres and nodes.
-type Way struct {
-	Fibre, Switching, Processing units.Time
-	Stored                       units.Time // to be sent anew by nodes with buffers
-	Transit                      units.Time // of the time from At to Start, all that was no wait
-	Deflected                    bool
 }
 
 // MaxClasses is the most classes of traffic in a design.

@@ -101,7 +101,7 @@ func (p modeller) applies(source part.Source, q result.Quantity) bool {
 	case result.Electronic:
 		return p.Node.Hybrid
 	case result.Deflected:
-		return p.Network != nil && p.Setup.Network.Deflects
+		return p.Deflects()
 	case result.Reordered:
 		return p.Setup.Ordering != tally.Unwatched
 	case result.HopCount:

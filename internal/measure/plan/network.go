@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"opsemu.example/opsemu/internal/emulate/engine"
+	"opsemu.example/opsemu/internal/emulate/fabric"
 	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
@@ -93,8 +93,8 @@ func (p *Plan) buildNetwork() error {
 	if err != nil {
 		return err
 	}
-	s.Network = &engine.Network{
-		Calls: p.Source.Calls, Deflects: p.Network.Routing == network.Deflection,
+	n := fabric.Network{
+		Graph: g, Calls: p.Source.Calls, Deflects: p.Deflects(),
 		MaxHops: int(p.Network.MaxHops), OffsetPerHop: p.Network.OffsetPerHop,
 	}
 	traits := map[*opswitch.Config]part.Node{}
@@ -109,20 +109,24 @@ func (p *Plan) buildNetwork() error {
 		if err != nil {
 			return err
 		}
-		s.Network.Nodes = append(s.Network.Nodes, engine.Site{
+		n.Nodes = append(n.Nodes, fabric.Node{
 			Blueprint: blueprint, Switching: section.SwitchingTime, Processing: section.ProcessingTime,
 			Stores: t.StoreAndForward, Converts: t.Converts,
 		})
 		p.Nodes = append(p.Nodes, t)
 		p.Switching = max(p.Switching, section.SwitchingTime)
 	}
+	s.Layout = n.Layout(s.Fabric, s.Treats)
 	p.describeNetwork()
 	return nil
 }
 
+// Deflects reports whether packets may leave their routes.
+func (p *Plan) Deflects() bool { return p.Network != nil && p.Network.Routing == network.Deflection }
+
 // describeNetwork makes Node say what holds for the network as a whole.
 func (p *Plan) describeNetwork() {
-	all, deflects := &p.Node, p.Setup.Network.Deflects
+	all, deflects := &p.Node, p.Deflects()
 	for _, t := range p.Nodes {
 		all.Lossless, all.Foreseeable = all.Lossless && t.Lossless, all.Foreseeable && t.Foreseeable
 		all.StoreAndForward, all.Hybrid = all.StoreAndForward || t.StoreAndForward, all.Hybrid || t.Hybrid

@@ -102,9 +102,7 @@ func (p *Plan) setRules() {
 	s, c := &p.Setup, &p.Switch
 	s.Seed, s.Once, s.Hops = p.Seed, p.Source.Once, int(p.Link.Hops)
 	s.PerHop = c.SwitchingTime + c.ProcessingTime
-	if s.Graph == nil {
-		s.StoreAndForward, s.PerNode = p.Node.StoreAndForward, units.Time(p.Link.Length)+s.PerHop
-	}
+	p.linkNodes()
 	s.Circuits, s.Interrupts = p.Node.Circuits, p.Node.Interrupts && s.Treats.Preempt()
 	if rate := p.Node.ElectronicRate; rate > 0 {
 		s.ElectronicPerByte = wire.PerByte(rate)

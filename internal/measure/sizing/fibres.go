@@ -15,7 +15,7 @@ func (p *Sized) findFibreQueues(q *Queues, passed []float64) {
 	for port, sent := range p.SentTo(passed) {
 		g.Carry(port, sent, loads)
 	}
-	if s.Network.Deflects { // the load spreads, at best evenly
+	if p.Deflects() { // the load spreads, at best evenly
 		loads = slices.Repeat([]float64{floats.Sum(loads) / float64(len(loads))}, len(loads))
 	}
 	q.OutputLoad = slices.Max(loads)
@@ -31,7 +31,7 @@ func (p *Sized) findFibreQueues(q *Queues, passed []float64) {
 		p.add(q, station{Queue{"", load, false, nodeRemedy}, service, places, p.Source.Scripted}, 1,
 			func() string { return g.FibreName(fibre) })
 	}
-	if !s.Network.Calls {
+	if !p.Source.Calls {
 		q.Backlog += floats.Sum(loads) / float64(len(loads)) * p.inFlight()
 	}
 }
@@ -47,12 +47,12 @@ func (p *Sized) inFlight() (packets float64) {
 // transit returns about the longest that a packet is under way, its waits apart.
 func (p *Sized) transit() float64 {
 	s := &p.Setup
-	if s.Graph == nil || s.Network.Calls {
+	if s.Graph == nil || p.Source.Calls {
 		return 0
 	}
 	hops, delay := s.Graph.Longest()
-	transit := float64(delay) + float64(hops)*(float64(s.PerHop+s.Network.OffsetPerHop)+p.Hold)
-	if s.Network.Deflects {
+	transit := float64(delay) + float64(hops)*(float64(s.PerHop+p.Network.OffsetPerHop)+p.Hold)
+	if p.Deflects() {
 		return 3 * transit
 	}
 	return transit

@@ -1,0 +1,135 @@
+// Package fabric plays nodes that are joined by links. A path, a network, circuits that relay, a
+// hybrid and the links of hosts are all layouts of it, each with a router. To the engine a fabric is one node.
+//
+// Delays and rates belong to the links, and a packet's journey adds them up as it goes.
+package fabric
+
+import (
+	"opsemu.example/opsemu/internal/emulate/random"
+	"opsemu.example/opsemu/internal/emulate/wire"
+	"opsemu.example/opsemu/units"
+)
+
+// A Layout is a design compiled to nodes, links and a router. All replications share it.
+type Layout struct {
+	wire.Timing
+	Wavelengths int
+	Classes     wire.Classes
+
+	Sites []Site
+	Links []Link // by site, and then by output
+	// Entries are the sites at which the inputs' packets enter. Without them the layout is a chain:
+	// the first site has the design's own inputs, and each site feeds only later ones.
+	Entries []int
+
+	NewRouter func(random.Seed) wire.Router
+	// Lead, if set, returns by how much a packet's header is ahead of it at a site.
+	Lead func(site int, p *wire.Packet) units.Time
+	// Admit explains why a packet cannot enter at its entry.
+	Admit   func(*wire.Packet) error
+	MaxHops int  // that a packet may cross where it has a choice of outputs
+	Calls   bool // the traffic takes whole routes at once
+}
+
+// A Site is the place of one node.
+type Site struct {
+	wire.Blueprint
+	First, Outputs int  // of its links
+	Converts       bool // a call may change its wavelength here
+}
+
+// A Link leaves one output of a site.
+type Link struct {
+	wire.Delays
+	// Lag is the part of the delays that passes on the engine's clock. The clock leaves out what
+	// changes no order: delays that all packets share, and those that slotted nodes are aligned to.
+	Lag     units.Time
+	PerByte float64 // picoseconds
+	Stores  bool    // the far end has a packet only when its last bit has arrived
+
+	To    int    // the site at the far end, or Outside
+	Input uint16 // of that site
+	Port  int    // the destination that the link reaches, or Outside if it reaches none
+}
+
+// Outside is beyond the fabric.
+const Outside = -1
+
+// Send returns the time that size bytes take on the link.
+func (l *Link) Send(size uint32) units.Time { return units.Time(float64(size)*l.PerByte + 0.5) }
+
+// add appends a site with its links.
+func (l *Layout) add(site Site, links []Link) {
+	site.First, site.Outputs = len(l.Links), len(links)
+	l.Sites = append(l.Sites, site)
+	l.Links = append(l.Links, links...)
+}
+
+// step returns the time within which no site can affect another.
+func (l *Layout) step() units.Time {
+	step := wire.Never
+	for i := range l.Links {
+		step = min(step, l.Links[i].Lag)
+	}
+	return step
+}
+
+func (l *Layout) lead(site int, p *wire.Packet) units.Time {
+	if l.Lead == nil {
+		return 0
+	}
+	return l.Lead(site, p)
+}
+
+// cross takes a journey over a link on which it starts at a given time. It returns when the packet
+// is at the far end, or false if its journey ends there.
+func (l *Layout) cross(j *wire.Journey, link *Link, start units.Time) (arrival units.Time, goesOn bool) {
+	j.Fibre += link.Fibre
+	j.Switching += link.Switching
+	j.Processing += link.Processing
+	if link.Port == int(j.Via) {
+		j.Via = wire.Nowhere
+	}
+	arrived := link.Port == int(j.Output) && j.Via == wire.Nowhere
+	if arrived || link.To == Outside || start > units.MaxTime {
+		j.Resending += link.Send(j.Size) - l.Send(j.Size)
+		return 0, false
+	}
+	transit := link.Lag
+	if link.Stores {
+		j.Resending += link.Send(j.Size)
+	}
+	if link.Stores && l.Slot == 0 {
+		transit += link.Send(j.Size)
+	}
+	j.Transit += transit
+	return start + transit, true
+}
+
+func newLayout(shape wire.Fabric, classes wire.Classes) *Layout {
+	return &Layout{Timing: shape.Timing, Wavelengths: shape.Wavelengths, Classes: classes}
+}
+
+// parallel returns n copies of a link, of which the ith feeds input i and reaches no destination.
+func parallel(n int, link Link) []Link {
+	links := make([]Link, n)
+	for i := range links {
+		links[i] = link
+		links[i].Input, links[i].Port = uint16(i), Outside
+	}
+	return links
+}
+
+// LeastPerByte returns the least picoseconds that a byte takes, on one wavelength, over all the links
+// into one destination together.
+func (l *Layout) LeastPerByte() float64 {
+	rates := map[int]float64{}
+	fastest := 1 / l.PerByte
+	for i := range l.Links {
+		if link := &l.Links[i]; link.Port != Outside {
+			rates[link.Port] += 1 / link.PerByte
+			fastest = max(fastest, rates[link.Port])
+		}
+	}
+	return 1 / fastest
+}

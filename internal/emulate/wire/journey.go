@@ -1,0 +1,46 @@
+package wire
+
+import "opsemu.example/opsemu/units"
+
+// Delays are the fixed delays of a link and of the node that it leaves, or their sums along a way.
+type Delays struct{ Fibre, Switching, Processing units.Time }
+
+// Total returns the three delays together.
+func (d Delays) Total() units.Time { return d.Fibre + d.Switching + d.Processing }
+
+// A Way is what a packet has met on the links that it has crossed.
+type Way struct {
+	Delays
+	// Resending is the sending time beyond one at the design's rate: at each node that stores the
+	// packet, and on a last link of another rate.
+	Resending units.Time
+	Transit   units.Time // the part of the time from At to Start that was no wait
+	Entered   units.Time // when the packet, or its header, took its place in the order of its flow
+	Hops      uint16     // links that it has tried
+	Via       uint16     // a place that its router must take it to first, or Nowhere
+	Deflected bool
+}
+
+// Nowhere is the Via of a packet that is on the way to its destination.
+const Nowhere = 1<<16 - 1
+
+// A Journey is a packet as it entered a fabric, with its way so far.
+type Journey struct {
+	Packet
+	Way
+}
+
+// A Trip is a packet's outcome at the last node that it reached. Its At is its arrival at the first.
+type Trip struct {
+	Outcome
+	Way
+	Last  int        // the link that it last tried
+	Ahead units.Time // by which the dating of a packet in slots has put Start before its last slot's
+}
+
+// A Router chooses the links of a fabric's packets. Each replication has its own.
+type Router interface {
+	// Exits appends the outputs by which a packet may leave a node, best first. It appends none if
+	// the packet has no route.
+	Exits(into []int, node int, j *Journey, at units.Time) []int
+}
