@@ -54,7 +54,7 @@ func (c *census) add(records []capture.Record, weight int64) {
 	for i := range records {
 		r := &records[i]
 		c.records += weight
-		if r.IP && c.seenElsewhere(r) {
+		if r.IP && !r.Link.Cooked() && c.seenElsewhere(r) {
 			c.repeated += weight
 		}
 		if !r.IP && r.LinkSource == 0 && r.LinkDestination == 0 && r.Link.Known() {
@@ -66,16 +66,13 @@ func (c *census) add(records []capture.Record, weight int64) {
 	}
 }
 
-// seenElsewhere reports whether the datagram has just passed in another direction, on another
-// interface or from another link address: it was then captured on its way in and on its way out.
+// seenElsewhere reports whether the datagram has just passed on another interface or from another
+// link address. It may have been forwarded, but only a cooked header would prove that.
 func (c *census) seenElsewhere(r *capture.Record) bool {
 	rest := uint64(r.Protocol)<<48 | uint64(r.ID)<<32 | uint64(r.SourcePort)<<16 | uint64(r.DestinationPort)
 	now := sighting{
 		datagram: mix(mix(hashAddress(r.Source), hashAddress(r.Destination)), rest),
 		place:    mix(uint64(r.LinkSource), uint64(r.Interface)),
-	}
-	if r.Outgoing {
-		now.place = ^now.place
 	}
 	last := &c.recent[now.datagram%uint64(len(c.recent))]
 	if last.datagram == now.datagram && last.place != now.place {

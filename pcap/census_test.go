@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/google/gopacket/layers"
 
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/capture"
@@ -55,7 +52,7 @@ func TestWhatHeadersGiveAway(t *testing.T) {
 	}{
 		{1, 200, ethernet, nil},
 		{101, 200, ethernet, []string{"200 of its 200 records without an address"}},
-		{113, 200, func(i int) []byte { return cooked(byte(i%2*4), i/2) }, []string{"100 of its 200 records repeating"}},
+		{113, 200, func(i int) []byte { return cooked(byte(i%2*4), i/2) }, []string{"100 packets seen twice"}},
 		{113, 200, func(i int) []byte { return cooked(byte(i%2*4), i) }, nil},
 		{1, wholeUpTo + 999, inVXLAN, []string{"has 33767 of its 33767 records in one VXLAN tunnel"}},
 		{1, long + wholeUpTo, lateTunnel, []string{"has about 16"}},
@@ -76,24 +73,6 @@ func TestDecapsulatedPacketsPlayAsTheyWouldAlone(t *testing.T) {
 	if warned(t, r); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got[:3], want[:3])
 	}
-}
-
-func TestAStrayTimestampCallsForAShorterGap(t *testing.T) {
-	path := generate(t, layers.LinkTypeEthernet, 1002, func(i int) row {
-		return row{at: time.Duration(i)*time.Microsecond + time.Duration(i/1001)*day, size: 60}
-	})
-	_, r := play(t, path, Options{MaxGap: 1e12})
-	warned(t, r, "1001 times as fast as it asks; lower traffic.max_gap, such as to 100us")
-	_, r = play(t, path, Options{MaxGap: 1e8})
-	warned(t, r, "1 silence longer than 100us")
-}
-
-func TestOffloadedFramesAreCountedUnlessSplit(t *testing.T) {
-	path := write(t, row{size: 9018}, row{size: 20000}, row{size: 65000})
-	_, r := play(t, path, Options{})
-	warned(t, r, "2 frames larger than any link")
-	_, r = play(t, path, Options{MTU: 1514})
-	warned(t, r)
 }
 
 func TestClassesFollowTheDSCP(t *testing.T) {

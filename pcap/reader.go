@@ -1,7 +1,7 @@
 // Package pcap plays a capture, in pcap or pcapng form and gzipped or not, as a [traffic.Source].
 //
-// A packet's size is its length on the wire, however little of it was captured. No record is
-// skipped: what is untidy about a file is mended, counted and told by [Reader.Warnings].
+// A packet's size is its length on the wire, however little of it was captured. What is untidy
+// about a file is mended, counted and told by [Reader.Warnings].
 package pcap
 
 import (
@@ -26,7 +26,8 @@ type Options struct {
 	Seed            uint64          // keys the hashes, and the offsets of copies
 	MaxGap          units.Time      // longer silences are cut to this; 0 cuts none
 	MTU             units.Size      // larger frames are split, keeping their bytes; 0 splits none
-	Decapsulate     bool            // a packet in ERSPAN, GRE, VXLAN or an MPLS pseudowire stands for its frame
+	Decapsulate     bool            // a packet in GRE, VXLAN or an MPLS pseudowire stands for its frame, as one in ERSPAN does
+	Repairs         Repairs         // from an earlier pass with the same options
 
 	// Classes lists the DSCP code points of each class. One class without any takes the rest.
 	Classes [][]uint8
@@ -53,13 +54,15 @@ func (o Options) validate() error {
 // A Reader plays one capture once. Its memory does not grow with the file, except with
 // [traffic.ByCopies], which holds 16 bytes a packet.
 type Reader struct {
-	timeline    *timeline
-	frames      traffic.Source // the timeline, or its copies
-	mtu         units.Size
-	decapsulate bool
-	rest        traffic.Packet // what is left of a frame being split
-	slivers     int64          // frames that exceed the MTU by no more than a link header
-	err         error
+	timeline         *timeline
+	frames           traffic.Source // the timeline, or its copies
+	mtu              units.Size
+	repairs          Repairs
+	largest, segment units.Size // a frame above the one is split at the other
+	decapsulate      bool
+	rest             traffic.Packet // what is left of a frame being split
+	slivers          int64          // frames that exceed the MTU by no more than a link header
+	err              error
 }
 
 // Open opens a capture. It must be a file, not a pipe.
@@ -82,8 +85,11 @@ func Open(path string, o Options) (*Reader, error) {
 	if o.Decapsulate {
 		file.Decapsulate()
 	}
-	t := newTimeline(path, file, ports, classes, o.MaxGap)
-	r := &Reader{timeline: t, frames: t, mtu: o.MTU, decapsulate: o.Decapsulate}
+	t := newTimeline(path, file, ports, classes, o)
+	r := &Reader{timeline: t, frames: t, mtu: o.MTU, repairs: o.Repairs, decapsulate: o.Decapsulate}
+	if r.largest, r.segment = o.MTU, o.MTU; o.MTU == 0 {
+		r.largest, r.segment = largestJumbo, o.Repairs.segment
+	}
 	if o.PortsBy == traffic.ByCopies {
 		r.frames = &copies{file: t, options: o, limit: maxHeld}
 	}
@@ -93,7 +99,7 @@ func Open(path string, o Options) (*Reader, error) {
 // Read implements [traffic.Source]. Times start at 0 and never go back. The pieces of a split frame
 // all have the frame's time. A capture that lasts longer than [units.MaxTime] is an error.
 func (r *Reader) Read(packets []traffic.Packet) (n int, _ error) {
-	if r.mtu == 0 && r.err == nil {
+	if r.segment == 0 && r.err == nil {
 		n, r.err = r.frames.Read(packets)
 	}
 	for ; n < len(packets) && r.err == nil; n++ {
@@ -107,13 +113,17 @@ func (r *Reader) Read(packets []traffic.Packet) (n int, _ error) {
 	return n, r.err
 }
 
-// split trims p to the MTU, and keeps the rest for later.
+// split trims a frame that is too large, or the rest of one, and keeps what is left for later.
 func (r *Reader) split(p *traffic.Packet) {
-	if whole := r.rest.Size == 0; whole && p.Size > r.mtu && p.Size-r.mtu <= linkHeader {
+	whole := r.rest.Size == 0
+	if whole && p.Size <= r.largest {
+		return
+	}
+	if whole && p.Size-r.mtu <= linkHeader {
 		r.slivers++
 	}
 	r.rest = *p
-	p.Size = min(p.Size, r.mtu)
+	p.Size = min(p.Size, r.segment)
 	r.rest.Size -= p.Size
 }
 

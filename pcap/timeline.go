@@ -24,9 +24,6 @@ type item = reorder.Item[entry]
 
 const batchSize = 128
 
-// largestJumbo is the longest frame that real links carry, with room for its link header.
-const largestJumbo = 9216 + linkHeader
-
 // A timeline turns a file's records into packets in order of time, from 0.
 type timeline struct {
 	path    string
@@ -34,6 +31,7 @@ type timeline struct {
 	ports   *ports
 	classes *classifier
 	maxGap  units.Time
+	cuts    []gap // the silences that are still to be cut, in order of play
 
 	batch  [batchSize]capture.Record
 	items  [batchSize]item
@@ -42,16 +40,21 @@ type timeline struct {
 	played capture.Stamp // of the last packet given out
 	now    units.Time
 	clock  clock
-	lulls  lulls
 	census census
 
-	records, untimed, farOut, empty, offloaded, unknownLink, silences int64
-	longestSilence                                                    units.Seconds
+	longest   longestGaps
+	repeats   repeats
+	fullSizes [largestJumbo - ethernetFrame + 1]int64 // frames of each size, from Ethernet's upwards
+
+	records, packets int64 // read, and played
+
+	untimed, farOut, empty, offloaded, unknownLink, silences int64
+	longestSilence                                           units.Seconds
 }
 
-func newTimeline(path string, file *capture.Reader, ports *ports, classes *classifier, maxGap units.Time) *timeline {
+func newTimeline(path string, file *capture.Reader, ports *ports, classes *classifier, o Options) *timeline {
 	return &timeline{
-		path: path, file: file, ports: ports, classes: classes, maxGap: maxGap, played: undated,
+		path: path, file: file, ports: ports, classes: classes, maxGap: o.MaxGap, cuts: o.Repairs.strays, played: undated,
 		sorter: reorder.New[entry](reorder.Window),
 		census: census{tunnels: map[tunnel]int64{}},
 	}
@@ -79,20 +82,24 @@ func (t *timeline) play(items []item, packets []traffic.Packet) int {
 	packets = packets[:len(items)]
 	for i := range items {
 		at, e := capture.Stamp{Seconds: items[i].Key.High, Fraction: units.Time(items[i].Key.Low)}, &items[i].Record
-		gap := at.Fraction - t.played.Fraction
-		if at.Seconds == t.played.Seconds && (gap <= t.maxGap || t.maxGap == 0) { // gapTo's usual case
+		wait := at.Fraction - t.played.Fraction
+		if at.Seconds == t.played.Seconds && (wait <= t.maxGap || t.maxGap == 0) { // gapTo's usual case
 			t.played = at
-			t.clock.observe(gap)
+			t.clock.observe(wait)
 		} else {
-			gap = t.gapTo(at)
+			wait = t.gapTo(at)
 		}
-		if gap > units.MaxTime-t.now {
+		if len(t.cuts) > 0 && t.cuts[0].packet == t.packets {
+			wait, t.cuts = t.cuts[0].length, t.cuts[1:]
+		}
+		if wait > units.MaxTime-t.now {
 			return i
 		}
-		if gap >= shortestLull {
-			t.lulls.add(gap)
+		if wait > t.longest.floor {
+			t.longest.add(gap{t.packets, wait})
 		}
-		t.now += gap
+		t.now += wait
+		t.packets++
 		p := &packets[i] // a literal would be built on the stack and copied
 		p.Time, p.Size = t.now, units.Size(e.size)
 		p.Input, p.Output = int(e.input), int(e.output)
@@ -122,7 +129,7 @@ func (t *timeline) refill() error {
 			return err
 		}
 	}
-	t.convert(t.batch[:n])
+	n = t.convert(t.batch[:n])
 	t.ready = t.items[:t.sorter.Rotate(t.items[:n])]
 	for _, item := range t.items[len(t.ready):n] {
 		if item.Key == reorder.Least {
@@ -147,29 +154,38 @@ func (t *timeline) release() bool {
 	return ok
 }
 
-// convert makes items of records. One without a time gets the least key.
-func (t *timeline) convert(records []capture.Record) {
+// convert makes an item of each record that repeats no other, and returns how many it made.
+// A record without a time gets the least key.
+func (t *timeline) convert(records []capture.Record) (n int) {
 	for i := range records {
-		record, item := &records[i], &t.items[i]
+		record, item := &records[i], &t.items[n]
+		t.records++
+		if record.Link.Cooked() && record.Timed && t.repeats.isRepeat(record) {
+			continue
+		}
 		item.Key = reorder.Key{High: record.Time.Seconds, Low: int64(record.Time.Fraction)}
 		item.Record.size = uint32(record.Length)
+		item.Record.class = t.items[i].Record.class
 		if !record.Timed {
 			item.Key, t.untimed = reorder.Least, t.untimed+1
 		}
-		if record.Length == 0 {
-			item.Record.size, t.empty = 1, t.empty+1
-		} else if record.Length > largestJumbo {
+		switch {
+		case record.Length > largestJumbo:
 			t.offloaded++
+		case record.Length >= ethernetFrame:
+			t.fullSizes[record.Length-ethernetFrame]++
+		case record.Length == 0:
+			item.Record.size, t.empty = 1, t.empty+1
 		}
 		if !record.Link.Known() {
 			t.unknownLink++
 		}
+		if !t.ports.single {
+			item.Record.input, item.Record.output = t.ports.of(&record.Headers, t.records)
+		}
+		n++
 	}
-	for i := 0; i < len(records) && !t.ports.single; i++ {
-		e := &t.items[i].Record
-		e.input, e.output = t.ports.of(&records[i].Headers, t.records+int64(i)+1)
-	}
-	t.records += int64(len(records))
+	return n
 }
 
 // gapTo moves on to a packet's stamp, and returns the time to play before it.

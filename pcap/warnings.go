@@ -42,9 +42,15 @@ func (r *Reader) Warnings() (warnings fault.Warnings) {
 		"that size includes the link header, so Ethernet needs 1514B or more")
 	if r.mtu == 0 {
 		has(t.offloaded, "frame", "offloaded", "traffic.mtu",
-			"larger than any link carries, as segmentation offload records them, which played whole",
-			"set traffic.mtu, such as 1514B, to split them")
+			fmt.Sprintf("larger than any link carries, as segmentation offload records them, which a run splits at %v", t.segment()),
+			"to split at another size, set traffic.mtu")
 	}
+	has(t.repeats.count, "packet", "seen-twice", "traffic.file",
+		"seen twice, on another interface or in the other direction, which played once", "")
+	has(t.file.Mirrored(), "record", "mirrored", "traffic.file", "in ERSPAN, which played as the packets inside", "")
+	has(int64(len(r.repairs.strays)), "silence", "stray-timestamps", "traffic.load",
+		"around stray timestamps, cut to a hundredth of the rest in all so that the rest plays at traffic.load",
+		"to play the file as it is, set traffic.speedup instead")
 	if dropped := t.file.Dropped(); dropped > 0 {
 		warnings.Add("capture-dropped", "traffic.file", "%s says that the capture itself dropped %s, "+
 			"beside the %d that it holds, so its load and its bursts are too low", name, counted(dropped, "packet"), t.records).
@@ -59,22 +65,25 @@ func (r *Reader) Warnings() (warnings fault.Warnings) {
 
 // silenceWarnings advises a longer traffic.max_gap only where silences do not set the pace already.
 func (t *timeline) silenceWarnings(name string) (warnings fault.Warnings) {
-	cut := fmt.Sprintf("%s longer than %v (up to %v), cut to that length",
-		counted(t.silences, "silence"), t.maxGap, t.longestSilence)
-	longest, dominant := t.lulls.dominant(t.records, t.now)
-	switch {
+	longest, dominant := t.longest.dominant(t.packets, t.now)
+	switch strays := t.longest.strays(t.packets, t.now); {
+	case len(strays) > 0:
+		warnings.Add("stray-timestamps", "traffic.load", "%s spends most of its played time in %s around stray timestamps",
+			name, counted(int64(len(strays)), "silence")).
+			Advise("set traffic.load, which cuts them")
 	case dominant:
-		also := ""
-		if t.silences > 0 {
-			also = ". It has " + cut
-		}
 		warnings.Add("mostly-silent", "traffic.max_gap", "%s spends %.4g%% of its played time in %s, "+
-			"as after a stray timestamp, so traffic.load plays the rest %.0f times as fast as it asks",
+			"so traffic.load plays the rest %.0f times as fast as it asks",
 			name, 100*float64(longest.time)/float64(t.now), counted(longest.count, "silence"),
 			float64(t.now)/float64(max(t.now-longest.time, 1))).
-			Advise("lower traffic.max_gap, such as to %v%s", longest.saneGap(t.now), also)
-	case t.silences > 0:
-		warnings.Add("silences-cut", "traffic.max_gap", "%s has %s", name, cut).Advise("raise traffic.max_gap to keep more")
+			Advise("lower traffic.max_gap, such as to %v", longest.saneGap(t.now))
+	}
+	if t.silences > 0 {
+		cut := warnings.Add("silences-cut", "traffic.max_gap", "%s has %s longer than %v (up to %v), cut to that length",
+			name, counted(t.silences, "silence"), t.maxGap, t.longestSilence)
+		if !dominant {
+			cut.Advise("raise traffic.max_gap to keep more")
+		}
 	}
 	return warnings
 }

@@ -127,8 +127,8 @@ func (c *classic) scan(b []byte, records []Record) (n, size int) {
 		r := &records[n]
 		r.Time, r.Timed, r.Length, r.Link = Stamp{int64(h.seconds),
 			units.Time(h.ticks) * tick}, true, units.Size(h.length), c.link
-		if !c.in.skim {
-			c.in.decode(r, rest[recordHeaderSize:][:h.captured])
+		if frame := rest[recordHeaderSize:][:h.captured]; !c.in.skim || !isPlain(c.link, frame) {
+			c.in.decode(r, frame)
 		}
 		rest = rest[recordHeaderSize+h.captured:]
 	}

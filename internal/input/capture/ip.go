@@ -9,6 +9,7 @@ import (
 // ip reads addresses and ports. It ignores the length fields, which gopacket's decoders insist on
 // and which are wrong in header-only captures and offloaded frames.
 func (h *Headers) ip(b []byte) {
+	h.network = uint32(len(b))
 	switch {
 	case len(b) >= 20 && b[0]>>4 == 4:
 		h.ipv4(b)
@@ -56,4 +57,12 @@ func (h *Headers) transport(b []byte) {
 	case layers.IPProtocolGRE:
 		h.gre(b)
 	}
+}
+
+// ipLength returns the length that the header of a decoded datagram states.
+func ipLength(datagram []byte) int {
+	if datagram[0]>>4 == 4 {
+		return int(be16(datagram[2:]))
+	}
+	return 40 + int(be16(datagram[4:]))
 }

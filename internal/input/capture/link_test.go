@@ -67,7 +67,8 @@ func (c frameCase) bytes(t testing.TB) []byte {
 func TestDecode(t *testing.T) {
 	for _, c := range frames {
 		var got Headers
-		if got.decode(c.link, c.bytes(t)); got != c.want {
+		got.decode(c.link, c.bytes(t))
+		if got.network = 0; got != c.want {
 			t.Errorf("%s: got %+v, want %+v", c.name, got, c.want)
 		}
 	}

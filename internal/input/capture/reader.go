@@ -57,18 +57,40 @@ type stream struct {
 	*bufio.Reader
 	offset     int64      // of the record being read
 	resolution units.Time // of the coarsest clock so far
-	skim       bool       // the captured bytes are not wanted
+	skim       bool       // the headers of plain frames are not wanted
 	dropped    int64      // by the capture itself
 
-	decapsulate  bool
-	decapsulated int64
+	decapsulate            bool
+	decapsulated, mirrored int64
+	scratch                [76]byte // the longest IPv4 header, and 16 bytes more
 }
 
+// decode reads a record's headers, and opens its tunnels.
 func (s *stream) decode(record *Record, frame []byte) {
 	record.decode(record.Link, frame)
-	if s.decapsulate && record.decapsulate(frame) {
-		s.decapsulated++
+	if record.Link.Cooked() {
+		record.sight(frame, s.scratch[:])
 	}
+	if record.Tunnel != 0 {
+		s.openTunnels(record, frame)
+	}
+}
+
+func (s *stream) openTunnels(record *Record, frame []byte) {
+	var opened, mirrored int64
+	for record.Tunnel.isMirror() || record.Tunnel != 0 && s.decapsulate {
+		tunnel := record.Tunnel
+		inner, ok := record.open(frame)
+		if !ok {
+			break
+		}
+		frame, opened = inner, 1
+		if tunnel.isMirror() {
+			mirrored = 1
+		}
+	}
+	s.decapsulated += opened
+	s.mirrored += mirrored
 }
 
 // A Reader gives the records of a capture in the file's order.
@@ -147,14 +169,18 @@ func (r *Reader) start(file io.Reader) error {
 	return err
 }
 
-// SkipHeaders makes reading faster while it is on: each record's Headers stay as they are.
+// SkipHeaders makes reading faster while it is on: a record's Headers may then be an earlier one's.
 func (r *Reader) SkipHeaders(on bool) { r.in.skim = on && !r.in.decapsulate }
 
 // Decapsulate makes each record in a tunnel stand for the packet inside, with its length and headers.
+// A record in ERSPAN always does.
 func (r *Reader) Decapsulate() { r.in.decapsulate, r.in.skim = true, false }
 
 // Decapsulated counts the records so far that were taken out of a tunnel.
 func (r *Reader) Decapsulated() int64 { return r.in.decapsulated }
+
+// Mirrored counts those of them that were in ERSPAN.
+func (r *Reader) Mirrored() int64 { return r.in.mirrored }
 
 // Dropped counts the packets that the file says, so far, were lost in capturing. Only pcapng tells.
 func (r *Reader) Dropped() int64 { return r.in.dropped }
@@ -185,7 +211,7 @@ func (r *Reader) Next(record *Record) error {
 		r.linkSeen[record.Link] = true
 		r.links = append(r.links, record.Link)
 	}
-	if !r.in.skim {
+	if !r.in.skim || !isPlain(record.Link, frame) {
 		r.in.decode(record, frame)
 	}
 	return nil

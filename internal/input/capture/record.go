@@ -15,7 +15,8 @@ type Record struct {
 	Length    units.Size // on the wire, as the file states it: from 0 to 2^32-1
 	Timed     bool       // whether the file gives it a usable time
 	Link      LinkType
-	Interface uint16 // its place in a pcapng section
+	Interface uint16   // its place in a pcapng section
+	Sighting  Sighting // if the Link is Cooked
 	Headers
 }
 
@@ -32,9 +33,13 @@ type Headers struct {
 	// Every fragment of a datagram has ports 0, the first too, so that all of them look alike.
 	SourcePort, DestinationPort uint16
 
-	Tunnel Tunnel
-	inside uint32 // captured bytes of the packet in the tunnel
+	Tunnel  Tunnel
+	inside  uint32 // captured bytes of the packet in the tunnel
+	network uint32 // captured bytes from the IP header on
 }
+
+// datagram returns the IP packet of the frame that h was decoded from.
+func (h *Headers) datagram(frame []byte) []byte { return frame[len(frame)-int(h.network):] }
 
 // An Address is an IP address as plain numbers, which are quicker to read and hash than a netip.Addr.
 type Address struct {

@@ -1,6 +1,11 @@
 package capture
 
-import "opsemu.example/opsemu/units"
+import (
+	"github.com/google/gopacket"
+	"github.com/google/gopacket/layers"
+
+	"opsemu.example/opsemu/units"
+)
 
 // A Tunnel is a way to carry one packet inside another. The zero value is none.
 type Tunnel uint8
@@ -9,13 +14,26 @@ const (
 	greIP Tunnel = iota + 1
 	greEthernet
 	erspan
+	erspanIP
 	vxlan
 	pseudowire
 )
 
 // String gives the usual name of t.
 func (t Tunnel) String() string {
-	return [...]string{greIP: "GRE", greEthernet: "GRE", erspan: "ERSPAN", vxlan: "VXLAN", pseudowire: "MPLS pseudowire"}[t]
+	return [...]string{
+		greIP: "GRE", greEthernet: "GRE", erspan: "ERSPAN", erspanIP: "ERSPAN", vxlan: "VXLAN", pseudowire: "MPLS pseudowire",
+	}[t]
+}
+
+// isMirror reports whether t carries copies of another link's frames.
+func (t Tunnel) isMirror() bool { return t == erspan || t == erspanIP }
+
+// isPlain reports whether a frame is Ethernet and IPv4 without GRE, and so plays as it is. It is much
+// quicker than decoding.
+func isPlain(link LinkType, frame []byte) bool {
+	return link == linkEthernet && len(frame) >= 24 &&
+		layers.EthernetType(be16(frame[12:])) == layers.EthernetTypeIPv4 && layers.IPProtocol(frame[23]) != layers.IPProtocolGRE
 }
 
 // enter notes a packet that follows a tunnel's header, if all of the header was captured.
@@ -25,60 +43,88 @@ func (h *Headers) enter(t Tunnel, b []byte, header int) {
 	}
 }
 
-// decapsulate makes r the innermost packet of its decoded frame, and reports whether it was in a tunnel.
-func (r *Record) decapsulate(frame []byte) (tunnelled bool) {
-	for r.Tunnel != 0 {
-		outer := len(frame) - int(r.inside)
-		if units.Size(outer) >= r.Length {
-			break
-		}
-		link := linkEthernet
-		if r.Tunnel == greIP {
-			link = linkRaw
-		}
-		r.Length -= units.Size(outer)
-		frame, tunnelled = frame[outer:], true
-		r.decode(link, frame)
+// open makes r the packet in the tunnel of its decoded frame, and returns that packet's bytes.
+// It changes nothing if the record is too short to hold one.
+func (r *Record) open(frame []byte) (inner []byte, ok bool) {
+	tunnel, outer := r.Tunnel, len(frame)-int(r.inside)
+	if units.Size(outer) >= r.Length {
+		return nil, false
 	}
-	return tunnelled
+	link := linkEthernet
+	if tunnel == greIP || tunnel == erspanIP {
+		link = linkRaw
+	}
+	inner = frame[outer:]
+	r.Length -= units.Size(outer)
+	r.decode(link, inner)
+	// Not every mirror says that it cut a frame, so the IP header is always asked.
+	if tunnel.isMirror() && r.IP {
+		datagram := r.datagram(inner)
+		r.Length = max(r.Length, units.Size(len(inner)-len(datagram)+ipLength(datagram)))
+	}
+	return inner, true
 }
 
 // gre reads version 0 of the header (RFC 2890), and the three types of ERSPAN behind it.
 func (h *Headers) gre(b []byte) {
-	const checksum, key, sequence, routingOrVersion = 0x8000, 0x2000, 0x1000, 0x4007
-	if len(b) < 4 || be16(b)&routingOrVersion != 0 {
+	// gopacket's decoder checks no lengths, so it gets only headers that are whole and have no routing.
+	const longest, routingAckOrVersion, erspanIII = 16, 0x4087, 0x22eb
+	if len(b) < longest || be16(b)&routingAckOrVersion != 0 {
 		return
 	}
-	flags, size := be16(b), 4
-	for _, field := range [...]uint16{checksum, key, sequence} {
-		if flags&field != 0 {
-			size += 4
-		}
+	var gre layers.GRE
+	if gre.DecodeFromBytes(b, gopacket.NilDecodeFeedback) != nil {
+		return
 	}
-	switch be16(b[2:]) {
-	case 0x0800, 0x86dd:
-		h.enter(greIP, b, size)
-	case 0x6558:
-		h.enter(greEthernet, b, size)
-	case 0x88be: // type I has no sequence number, and no header of its own
-		if flags&sequence != 0 {
-			size += 8
-		}
-		h.enter(erspan, b, size)
-	case 0x22eb: // the last bit of type III's header announces 8 more bytes
-		size += 12
-		if len(b) >= size && b[size-1]&1 != 0 {
-			size += 8
-		}
-		h.enter(erspan, b, size)
+	switch gre.Protocol {
+	case layers.EthernetTypeIPv4, layers.EthernetTypeIPv6:
+		h.enter(greIP, gre.Payload, 0)
+	case layers.EthernetTypeTransparentEthernetBridging:
+		h.enter(greEthernet, gre.Payload, 0)
+	case layers.EthernetTypeERSPAN:
+		h.erspanII(gre.Payload, gre.SeqPresent)
+	case erspanIII:
+		h.erspanIII(gre.Payload)
 	}
+}
+
+// erspanII also reads type I, which has no sequence number and no header of its own.
+func (h *Headers) erspanII(b []byte, sequenced bool) {
+	var header layers.ERSPANII
+	if !sequenced {
+		h.enter(erspan, b, 0)
+	} else if len(b) >= 8 && header.DecodeFromBytes(b, gopacket.NilDecodeFeedback) == nil {
+		h.enter(erspan, header.Payload, 0)
+	}
+}
+
+// erspanIII reads the type that gopacket lacks.
+func (h *Headers) erspanIII(b []byte) {
+	const ipFrame = 2
+	size, tunnel := 12, erspan
+	if len(b) < size {
+		return
+	}
+	if frameType := b[10] >> 2 & 0x1f; frameType == ipFrame {
+		tunnel = erspanIP
+	}
+	if hasSubheader := b[11]&1 != 0; hasSubheader {
+		size += 8
+	}
+	h.enter(tunnel, b, size)
 }
 
 // udp looks for VXLAN, on its own port or on the one that Linux uses unless told.
 func (h *Headers) udp(b []byte) {
-	const validID = 0x08
-	if (h.DestinationPort == 4789 || h.DestinationPort == 8472) && len(b) > 8 && b[8]&validID != 0 {
-		h.enter(vxlan, b, 16)
+	if h.DestinationPort == 4789 || h.DestinationPort == 8472 {
+		h.vxlan(skip(b, 8))
+	}
+}
+
+func (h *Headers) vxlan(b []byte) {
+	var header layers.VXLAN
+	if header.DecodeFromBytes(b, gopacket.NilDecodeFeedback) == nil && header.ValidIDFlag {
+		h.enter(vxlan, header.Payload, 0)
 	}
 }
 

@@ -20,6 +20,7 @@ var tunnels = map[string]struct{ outer, inner string }{
 	"ERSPAN I":        {outerGRE + "0000 88be", inner},
 	"ERSPAN II":       {outerGRE + "1000 88be 00000001 1000000000000000", inner},
 	"ERSPAN III":      {outerGRE + "1000 22eb 00000001 200000000000000000000001 0000000000000000", inner},
+	"ERSPAN III, IP":  {outerGRE + "1000 22eb 00000001 200000000000000000000800", four + udp},
 	"VXLAN":           {outerUDP + "c000 12b5 0000 0000 08000000 00000100", inner},
 	"pseudowire":      {macs + "8847 00002140", inner},
 	"control word":    {macs + "8847 00002140 00000000", inner},
@@ -29,10 +30,25 @@ var tunnels = map[string]struct{ outer, inner string }{
 func TestDecapsulation(t *testing.T) {
 	for name, c := range tunnels {
 		outer, frame := frameCase{hex: c.outer}.bytes(t), frameCase{hex: c.outer + c.inner}.bytes(t)
-		r := Record{Length: 1000}
-		r.decode(linkEthernet, frame)
-		if !r.decapsulate(frame) || r.Length != units.Size(1000-len(outer)) || r.Source.Low != 0x0a000001 || r.SourcePort != 1111 {
+		r, s := Record{Length: 1000, Link: linkEthernet}, stream{decapsulate: true}
+		if s.decode(&r, frame); s.decapsulated != 1 || r.Length != units.Size(1000-len(outer)) || r.Source.Low != 0x0a000001 || r.SourcePort != 1111 {
 			t.Errorf("%s: got %+v", name, r)
+		}
+	}
+}
+
+func TestOnlyMirrorsAreOpenedUnasked(t *testing.T) {
+	const cut = macs + "0800 4500 05dc 0000 4000 4011 0000 0a000001 0a000002" + udp // a datagram of 1500 bytes
+	for hex, want := range map[string]units.Size{
+		tunnels["ERSPAN II"].outer + inner:       200 - 50,
+		tunnels["ERSPAN II"].outer + cut:         1514,
+		tunnels["ERSPAN III"].outer + cut:        1514,
+		tunnels["VXLAN"].outer + cut:             200,
+		tunnels["VXLAN in ERSPAN"].outer + inner: 200 - 38,
+	} {
+		r, frame := Record{Length: 200, Link: linkEthernet}, frameCase{hex: hex}.bytes(t)
+		if new(stream).decode(&r, frame); r.Length != want || isPlain(r.Link, frame) != (want == 200) {
+			t.Errorf("%s: got %d bytes, want %d", hex, r.Length, want)
 		}
 	}
 }
@@ -43,10 +59,12 @@ func FuzzDecapsulate(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, frame []byte, length uint8) {
 		for n := range min(len(frame), 200) {
-			r := Record{Length: units.Size(length)}
-			r.decode(linkEthernet, frame[:n:n])
-			if r.decapsulate(frame[:n:n]) && (r.Length < 1 || r.Length >= units.Size(length)) {
-				t.Fatalf("a frame of %d bytes holds %d", length, r.Length)
+			for _, link := range []LinkType{linkEthernet, linkCooked, linkCooked2} {
+				r, s := Record{Length: units.Size(length), Link: link}, stream{decapsulate: true}
+				s.decode(&r, frame[:n:n])
+				if s.decapsulated > 0 && (r.Length < 1 || s.mirrored == 0 && r.Length >= units.Size(length)) {
+					t.Fatalf("a frame of %d bytes holds %d", length, r.Length)
+				}
 			}
 		}
 	})

@@ -21,7 +21,8 @@ type Files struct {
 	Traffic traffic.Config
 	Fabric  wire.Fabric
 	Seed    uint64
-	Graph   *topo.Graph // nil for a single switch
+	Graph   *topo.Graph  // nil for a single switch
+	Repairs pcap.Repairs // of a capture, from its survey
 
 	Lead    uint8           // the class of its packets, unless the file says
 	Classes []traffic.Class // all of the design's, if the file's packets are in several
@@ -145,7 +146,7 @@ func (f Files) classesInOrder() []uint8 {
 
 func (f Files) captureOptions(survey bool) pcap.Options {
 	t := &f.Traffic
-	options := pcap.Options{Inputs: 1, Outputs: 1, MaxGap: t.MaxGap, MTU: t.MTU, Decapsulate: t.Decapsulate}
+	options := pcap.Options{Inputs: 1, Outputs: 1, MaxGap: t.MaxGap, MTU: t.MTU, Decapsulate: t.Decapsulate, Repairs: f.Repairs}
 	for _, class := range f.Own {
 		var points []uint8
 		for _, point := range f.Classes[class].DSCP {
@@ -165,5 +166,5 @@ func (f Files) captureOptions(survey bool) pcap.Options {
 // Reading returns all that a survey of the file depends on, besides the file's bytes.
 func (f Files) Reading() string {
 	t := &f.Traffic
-	return fmt.Sprint(t.Model, t.Size, f.Fabric, f.captureOptions(true), f.options())
+	return fmt.Sprint(t.Model, t.Size, t.Load > 0, f.Fabric, f.captureOptions(true), f.options())
 }

@@ -9,6 +9,7 @@ import (
 
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/pcap"
 	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
 )
@@ -22,6 +23,7 @@ type Survey struct {
 	Occupancy         float64    // channel time that the packets need, in picoseconds
 	Tick              units.Time // of the file's clock, if it tells
 	Warnings          fault.Warnings
+	Repairs           pcap.Repairs // that a capture was surveyed with, and is to play with
 }
 
 // described is a file's reader, which has more to say once it is at its end.

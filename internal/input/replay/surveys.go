@@ -8,6 +8,7 @@ import (
 
 	"opsemu.example/opsemu/internal/emulate/demand"
 	"opsemu.example/opsemu/internal/input/workload"
+	"opsemu.example/opsemu/pcap"
 	"opsemu.example/opsemu/units"
 )
 
@@ -33,16 +34,9 @@ func (s *Surveys) Take(ctx context.Context, f Files, job *demand.Graph, occupanc
 		player.Source = workload.FlowsOf(job)
 		return Take(ctx, player, occupancy)
 	}
-	take := func() (Survey, error) {
-		source, err := f.Open(true)
-		if err != nil {
-			return Survey{}, err
-		}
-		return Take(ctx, source, occupancy)
-	}
 	file, err := os.Stat(f.Traffic.File)
 	if s == nil || f.Graph != nil || err != nil || time.Since(file.ModTime()) < clockTick {
-		return take()
+		return f.survey(ctx, occupancy)
 	}
 	entry, _ := s.byReading.LoadOrStore(f.Traffic.File+f.Reading(), new(remembered))
 	r := entry.(*remembered)
@@ -52,9 +46,25 @@ func (s *Surveys) Take(ctx context.Context, f Files, job *demand.Graph, occupanc
 		r.file.ModTime().Equal(file.ModTime()) {
 		return r.survey, nil
 	}
-	survey, err := take()
+	survey, err := f.survey(ctx, occupancy)
 	if err == nil {
 		r.file, r.survey = file, survey
+	}
+	return survey, err
+}
+
+// survey reads the source once, and a capture that turns out to need repairs once more with them.
+func (f Files) survey(ctx context.Context, occupancy func(units.Size) float64) (Survey, error) {
+	player, err := f.Open(true)
+	if err != nil {
+		return Survey{}, err
+	}
+	survey, err := Take(ctx, player, occupancy)
+	survey.Repairs = f.Repairs
+	if capture, ok := player.Source.(*pcap.Reader); ok && err == nil && !player.Own && !f.Repairs.Needed() {
+		if f.Repairs = capture.Repairs(f.Traffic.Load > 0); f.Repairs.Needed() {
+			return f.survey(ctx, occupancy)
+		}
 	}
 	return survey, err
 }

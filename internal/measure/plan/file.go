@@ -51,7 +51,7 @@ func (p *Plan) survey(ctx context.Context, m *Member, surveys *replay.Surveys) e
 		return fault.Key("traffic.file", "%s holds no packets", cmp.Or(t.File, "the source")).
 			Advise("name a file that does")
 	}
-	m.File = &survey
+	m.File, m.Files.Repairs = &survey, survey.Repairs
 	p.Warnings = append(p.Warnings, survey.Warnings...)
 	speedup, err := p.rescale(m)
 	if err != nil {
