@@ -8,7 +8,7 @@ switch:
   inputs: 8
   wavelengths: 4
   rate: 10Gbps
-  conversion: {mode: full}
+  conversion: {mode: full, choice: min-gap}   # packs the bookings, which leaves wider voids
 
 traffic:
   load: 0.6

@@ -17,7 +17,7 @@ const maxDelays = 4096
 type Config struct {
 	Delays    []units.Delay `json:"delays,omitzero" max:"1h" doc:"The delays, as times or fibre lengths. 0 is always among them."`
 	Lines     *units.Count  `json:"lines,omitzero" max:"4096" doc:"That many delays, in steps of step. 0 is bufferless."`
-	Step      units.Delay   `json:"step,omitzero" min:"1ps" max:"1h" doc:"One slot if it is unset or, unslotted, one mean packet time."`
+	Step      units.Delay   `json:"step,omitzero" min:"1ps" max:"1h" doc:"One slot if it is unset or, unslotted, the mean time of a packet or an assembled burst."`
 	Scheduler Scheduler     `json:"scheduler,omitzero" default:"horizon" oneof:"horizon void-filling" open:"true" doc:"How a packet's delay is chosen, or the name of a program's own scheduler."`
 	Placement Placement     `json:"placement,omitzero" default:"output" oneof:"output recirculating" doc:"Where the lines are."`
 	Loops     units.Count   `json:"loops,omitzero" default:"1" min:"1" max:"10000" doc:"Recirculating: the most trips that a packet may make."`

@@ -1,6 +1,7 @@
 package framing
 
 import (
+	"opsemu.example/opsemu/internal/emulate/random"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
@@ -15,13 +16,17 @@ type packer struct {
 	open    map[uint16]*openSlot // by output
 	oldest  *openSlot            // the open slots, linked in order of deadline
 	newest  *openSlot
+	phases  *random.Stream // nil if the first slots start empty
 }
 
-// An openSlot is empty while its Size is 0. Its At is its deadline.
+// An openSlot is unused while its room is 0. Its At is its deadline.
 type openSlot struct {
 	wire.Packet
+	room         uint32 // bytes at which it is full
 	older, newer *openSlot
 }
+
+func (k *packer) Stagger(phases random.Stream) { k.phases = &phases }
 
 func (k *packer) Push(p *wire.Packet) {
 	k.expire(p.At)
@@ -29,38 +34,56 @@ func (k *packer) Push(p *wire.Packet) {
 	if slot == nil {
 		slot = &openSlot{}
 		k.open[p.Output] = slot
+		if k.phases != nil {
+			k.startPartway(slot, *p)
+		}
 	}
 	timing, packet := &k.line.timing, k.line.state.Open(*p)
-	if timing.Slot == 0 && slot.Size > 0 && uint64(slot.Size)+uint64(p.Size) > uint64(timing.Payload) {
+	if timing.Slot == 0 && slot.Size > 0 && uint64(slot.Size)+uint64(p.Size) > uint64(slot.room) {
 		slot.At = p.At
 		k.close(slot)
 	}
 	for left := p.Size; left > 0; {
-		if slot.Size == 0 {
-			k.start(slot, *p)
+		if slot.room == 0 {
+			k.start(slot, *p, k.timeout, timing.Payload)
 		}
 		size := left
 		if timing.Slot > 0 {
-			size = min(left, timing.Payload-slot.Size)
+			size = min(left, slot.room-slot.Size)
 		}
 		k.line.state.Load(&slot.Packet, packet, size)
 		left -= size
-		if slot.Size >= timing.Payload {
+		if slot.Size >= slot.room {
 			slot.At = p.At
 			k.close(slot)
 		}
 	}
 }
 
-func (k *packer) start(slot *openSlot, p wire.Packet) {
-	*slot = openSlot{Packet: emptySlot(p), older: k.newest}
-	slot.At = wire.Later(p.At, k.timeout)
-	if k.newest == nil {
+// startPartway starts a slot that has only a random share of its time and its room left.
+func (k *packer) startPartway(slot *openSlot, p wire.Packet) {
+	left := k.phases.Float64()
+	payload, size := uint64(k.line.timing.Payload), uint64(p.Size)
+	packets := uint64(left*float64(payload))/size + 1 // whole ones, or those that divide a slot would span two ever after
+	k.start(slot, p, units.Time(left*float64(k.timeout)), uint32(min(packets*size, payload)))
+}
+
+func (k *packer) start(slot *openSlot, p wire.Packet, timeout units.Time, room uint32) {
+	*slot = openSlot{Packet: emptySlot(p), room: room, older: k.newest}
+	slot.At = wire.Later(p.At, timeout)
+	for slot.older != nil && slot.older.At > slot.At { // only a slot that starts partway passes others
+		slot.older, slot.newer = slot.older.older, slot.older
+	}
+	if slot.older == nil {
 		k.oldest = slot
 	} else {
-		k.newest.newer = slot
+		slot.older.newer = slot
 	}
-	k.newest = slot
+	if slot.newer == nil {
+		k.newest = slot
+	} else {
+		slot.newer.older = slot
+	}
 }
 
 func (k *packer) close(slot *openSlot) {

@@ -34,7 +34,7 @@ type Conversion struct {
 	Range      *units.Count `json:"range,omitzero" max:"256" doc:"Limited: wavelengths to each side, not wrapping."`
 	Converters *units.Limit `json:"converters,omitzero" default:"unlimited" doc:"Converters in each pool."`
 	SharedBy   Sharing      `json:"shared_by,omitzero" default:"output" oneof:"output node" doc:"What has a pool of converters."`
-	Choice     Choice       `json:"choice,omitzero" oneof:"min-gap own-first random first-fit matching" doc:"Which wavelength a packet takes, at equal delay. Unset, min-gap, or own-first with a pool."`
+	Choice     Choice       `json:"choice,omitzero" default:"own-if-free" oneof:"own-if-free min-gap own-first random first-fit matching" doc:"Which wavelength a packet takes, at equal delay."`
 }
 
 // A Choice is a rule that picks among the wavelengths that offer the shortest delay.
@@ -42,11 +42,12 @@ type Choice string
 
 // The choices of wavelength.
 const (
-	MinGap   Choice = "min-gap"   // the smallest gap in front: LAUC, or with void filling LAUC-VF
-	OwnFirst Choice = "own-first" // its own, else a random one
-	Random   Choice = "random"
-	FirstFit Choice = "first-fit" // the lowest
-	Matching Choice = "matching"  // as many of a slot's packets as the range allows
+	OwnIfFree Choice = "own-if-free" // its own if it needs no delay there, else as MinGap
+	MinGap    Choice = "min-gap"     // the smallest gap in front: LAUC, or with void filling LAUC-VF
+	OwnFirst  Choice = "own-first"   // its own, else a random one
+	Random    Choice = "random"
+	FirstFit  Choice = "first-fit" // the lowest
+	Matching  Choice = "matching"  // as many of a slot's packets as the range allows
 )
 
 // A Mode is a reach of conversion.

@@ -1,7 +1,6 @@
 package opswitch
 
 import (
-	"cmp"
 	"slices"
 
 	"opsemu.example/opsemu/fdl"
@@ -31,7 +30,7 @@ type crossbar struct {
 func (c *Config) newCrossbar(b base, site part.Site) *crossbar {
 	delays := c.FDL.Set().Delays()
 	x := &crossbar{
-		base: b, converters: newConverters(c.Conversion, site), choice: c.Conversion.rule(), offsets: site.Offsets,
+		base: b, converters: newConverters(c.Conversion, site), choice: c.Conversion.Choice, offsets: site.Offsets,
 		delays: delays, full: noRoom(delays), lose: b.out.Drop,
 	}
 	lines := c.FDL
@@ -47,13 +46,11 @@ func (c *Config) newCrossbar(b base, site part.Site) *crossbar {
 	return x
 }
 
-// rule returns the choice of wavelength that holds, set or not.
-func (c *Conversion) rule() Choice {
-	if c.Converters != nil && *c.Converters != units.Unlimited {
-		return cmp.Or(c.Choice, OwnFirst)
-	}
-	return cmp.Or(c.Choice, MinGap)
-}
+// keepsOwn reports whether a packet that can start at once on its own wavelength does so.
+func (c Choice) keepsOwn() bool { return c == OwnIfFree || c == OwnFirst }
+
+// leavesLeastGap reports whether any other packet takes the wavelength with the smallest gap in front.
+func (c Choice) leavesLeastGap() bool { return c == OwnIfFree || c == MinGap }
 
 // noRoom returns why a packet is lost that fits none of the delays.
 func noRoom(delays []units.Time) wire.Fate {
@@ -64,7 +61,7 @@ func noRoom(delays []units.Time) wire.Fate {
 }
 
 func (x *crossbar) Advance(arrivals []wire.Packet, _ units.Time) error {
-	ownersFirst := x.choice == MinGap || x.choice == OwnFirst
+	ownersFirst := x.choice == MinGap || x.choice.keepsOwn()
 	for len(arrivals) > 0 {
 		n, now := x.together(arrivals), arrivals[0].At
 		for i := 0; x.offsets && i < n; i++ {
@@ -110,7 +107,7 @@ func (x *crossbar) keep(p *wire.Packet, now units.Time) bool {
 
 // place gives p the shortest delay, and there the wavelength that the rule picks.
 func (x *crossbar) place(p *wire.Packet, now units.Time) {
-	if x.choice == OwnFirst && x.keep(p, now) {
+	if x.choice.keepsOwn() && x.keep(p, now) {
 		return
 	}
 	output, own, length := x.outputs[p.Output], int(p.Wavelength), x.Hold(p.Size)
@@ -124,7 +121,7 @@ func (x *crossbar) place(p *wire.Packet, now units.Time) {
 		start, wavelength, ok = output.Fit(p.At, length, own, own+1)
 	case x.choice == OwnFirst && start > p.At && output.Free(start, length, own):
 		wavelength = own
-	case x.choice != MinGap:
+	case !x.choice.leavesLeastGap():
 		x.free = output.AllFree(x.free[:0], start, length, from, to)
 		wavelength = int(x.pick())
 	}

@@ -40,7 +40,11 @@ func (x *slowCrossbar) best(p wire.Packet, reach int) (start units.Time, best []
 		smallest := wire.Never
 		for w := range uint8(x.Wavelengths) {
 			gap, ok := x.gap(p, p.At+delay, w)
-			switch x.Conversion.rule() {
+			switch x.Conversion.Choice {
+			case "", OwnIfFree:
+				if delay == 0 && w == p.Wavelength {
+					gap = -1
+				}
 			case OwnFirst:
 				gap = units.Time(min(w^p.Wavelength, 1))
 			case Random:
@@ -122,7 +126,8 @@ func TestUnhinderedCrossbarAgreesWithASlowOne(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := drawScene(t)
 		s.Slot, s.Outages = 0, nil
-		s.Conversion = Conversion{Mode: FullConversion, Range: new(units.Count(0)), Converters: new(units.Unlimited)}
+		s.Conversion = Conversion{Mode: FullConversion, Range: new(units.Count(0)), Converters: new(units.Unlimited),
+			Choice: oneOf(t, OwnIfFree, MinGap)}
 		s.checkCrossbar(t)
 	})
 }
@@ -139,7 +144,7 @@ func (s *scene) checkCrossbar(t *rapid.T) {
 	x := slowCrossbar{slowRun: s.follow(t)}
 	for arrivals := range x.instants {
 		var others []wire.Packet
-		ownersFirst := s.Conversion.rule() == MinGap || s.Conversion.rule() == OwnFirst
+		ownersFirst := slices.Contains([]Choice{"", OwnIfFree, MinGap, OwnFirst}, s.Conversion.Choice)
 		for _, p := range arrivals {
 			_, free := x.gap(p, p.At, p.Wavelength)
 			if together := len(arrivals) > 1 || s.Slot > 0; free && together && ownersFirst {
@@ -170,10 +175,12 @@ func TestCrossbarByHand(t *testing.T) {
 		"a range does not wrap": {
 			node(3, Conversion{Mode: LimitedConversion, Range: new(units.Count(1))}, nil), [][5]int{{0, 4}, {1, 4}, {2, 4}}, []string{"0 1/1 no-channel"},
 		},
-		"owners go first":           {node(2, Conversion{Mode: FullConversion}, nil), [][5]int{{0, 4}, {0, 4, 1}, {0, 4, 2, 0, 1}}, []string{"0 no-channel 0/1"}},
-		"each output has a pool":    {node(2, one(ByOutput), nil), pairs, []string{"0 0 1/1 2/1"}},
-		"the node has one pool":     {node(2, one(ByNode), nil), pairs, []string{"0 0 1/1 no-converter"}},
-		"a pool converts at random": {node(4, one(ByOutput), nil), [][5]int{{0, 4}, {1, 4}}, []string{"0 1/1", "0 1/2", "0 1/3"}},
+		"owners go first":        {node(2, Conversion{Mode: FullConversion}, nil), [][5]int{{0, 4}, {0, 4, 1}, {0, 4, 2, 0, 1}}, []string{"0 no-channel 0/1"}},
+		"each output has a pool": {node(2, one(ByOutput), nil), pairs, []string{"0 0 1/1 2/1"}},
+		"the node has one pool":  {node(2, one(ByNode), nil), pairs, []string{"0 0 1/1 no-converter"}},
+		"own-first converts at random": {
+			node(4, Conversion{Mode: FullConversion, Choice: OwnFirst}, nil), [][5]int{{0, 4}, {1, 4}}, []string{"0 1/1", "0 1/2", "0 1/3"},
+		},
 	})
 }
 

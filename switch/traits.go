@@ -60,7 +60,8 @@ func (c *Config) define() definition {
 func (c Config) traits() part.Node {
 	c = keys.WithDefaults(c)
 	d := c.define()
-	d.traits.Limits, d.traits.Choice, d.traits.Custom = c.limits(), string(c.Conversion.rule()), c.namesOwn()
+	d.traits.Limits = c.limits()
+	d.traits.Custom = c.namesOwn()
 	d.traits.Build = func(site part.Site) (wire.Blueprint, error) {
 		build := d.prepare(site)
 		shared := c.base(site)

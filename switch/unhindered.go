@@ -6,14 +6,14 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// An unhindered crossbar can convert any packet to any wavelength, and has no rule but min-gap. A
-// packet that arrives alone then goes wherever its output's scheduler says, as in LAUC and LAUC-VF.
+// An unhindered crossbar can convert any packet to any wavelength, and chooses by the smallest gap.
+// A packet that arrives alone keeps its wavelength or goes wherever its output's scheduler says.
 type unhindered struct{ *crossbar }
 
 func (x *crossbar) unhindered() bool {
 	converts := x.span >= x.Wavelengths-1 && x.pools == nil
 	mayRefuse := x.outages != nil || x.classes.Yield()
-	return converts && x.choice == MinGap && !mayRefuse && x.Slot == 0 && !x.offsets
+	return converts && x.choice.leavesLeastGap() && !mayRefuse && x.Slot == 0 && !x.offsets
 }
 
 func (x unhindered) Advance(arrivals []wire.Packet, end units.Time) (err error) {
@@ -32,10 +32,16 @@ func (x unhindered) Advance(arrivals []wire.Packet, end units.Time) (err error) 
 
 func (x unhindered) schedule(arrivals []wire.Packet, outcomes []wire.Outcome) {
 	outcomes = outcomes[:len(arrivals)]
+	keepsOwn := x.choice.keepsOwn()
 	for i := range arrivals {
 		p, o := &arrivals[i], &outcomes[i]
 		o.Packet = *p
 		output, own, length := x.outputs[p.Output], int(p.Wavelength), x.Hold(p.Size)
+		if keepsOwn && output.Free(p.At, length, own) {
+			o.Start = p.At
+			output.Book(p.At, p.At, length, own)
+			continue
+		}
 		start, wavelength, ok := output.Fit(p.At, length, 0, x.Wavelengths)
 		if !ok {
 			o.Start, o.Fate = p.At, x.full

@@ -149,7 +149,7 @@ func (d *designer) drawConversion() {
 		c.Range = new(pick[units.Count](d, 1, 0, 5))
 	}
 	c.Converters, c.SharedBy = new(pick(d, units.Unlimited, 1, 2, 0)), pick(d, opswitch.ByOutput, opswitch.ByNode)
-	c.Choice = pick(d, "", opswitch.MinGap, opswitch.OwnFirst, opswitch.Random, opswitch.FirstFit, opswitch.Matching)
+	c.Choice = pick(d, opswitch.OwnIfFree, opswitch.MinGap, opswitch.OwnFirst, opswitch.Random, opswitch.FirstFit, opswitch.Matching)
 }
 
 // drawLines gives delays that are whole slots of every length that drawPacketSwitch may choose.

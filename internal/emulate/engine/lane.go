@@ -49,6 +49,9 @@ func (r *replication) newLane(input, wavelength int, state *wire.InputState) lan
 			st.framer = s.Framer(s.Timing, state)
 			l.outlets = append(l.outlets, st.framer)
 		}
+		if gatherer, ok := st.framer.(wire.Gatherer); ok && !s.Classes[class].Once {
+			gatherer.Stagger(seed.Stream(random.Phases, class<<24|input<<8|wavelength))
+		}
 	}
 	if shared {
 		l.outlets = append(l.outlets, queue)

@@ -68,7 +68,6 @@ type Node struct {
 	Rotates    bool // every circuit changes in every slot, and so pays the guard
 
 	Key        string // of the section that makes it what it is, for messages
-	Choice     string // the rule that picks a wavelength, if it Converts
 	NeedsSlots string // the setting that makes it work slot by slot, if one does
 	Decides    bool   // it drops a packet on its arrival, or never
 	Custom     bool   // a user's code decides in it

@@ -18,6 +18,7 @@ const (
 	Routes
 	Jitter
 	Splitting
+	Phases
 )
 
 // A Seed names one replication of one design.

@@ -53,6 +53,12 @@ type Passer interface {
 	Pass(packets []Packet, end units.Time) int
 }
 
+// A Gatherer is a Framer that keeps packets until a slot or a burst is full, or a timer ends.
+type Gatherer interface {
+	// Stagger starts each output's first slot or burst at a random phase, as if it had long been at work.
+	Stagger(phases random.Stream)
+}
+
 // A Shaper is a token bucket.
 type Shaper interface {
 	// Admit returns when a packet may go that is ready at the given time, or false to drop it.

@@ -174,7 +174,9 @@ func (s *series) interval(q result.Quantity, e stats.Estimate) *[2]float64 {
 func (s *series) events(q result.Quantity) (events int64, clump float64, ok bool) {
 	counted, clump := int64(s.sample(q, &s.sum).Sum), s.plan.Clump()
 	switch q {
-	case result.Loss, result.PBlock, result.SlotLoss:
+	case result.SlotLoss:
+		return min(s.sum.Episodes, counted), clump / s.plan.Queues.Carrier.Packets, !s.plan.Lossless()
+	case result.Loss, result.PBlock:
 		return min(s.sum.Episodes, counted), clump, !s.plan.Lossless()
 	case result.PCont, result.Converted, result.Electronic, result.Deflected, result.Reordered:
 		// The clump is a guess. Batches that each saw some are as many independent events at the least.

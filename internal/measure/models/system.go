@@ -68,8 +68,12 @@ func (p modeller) converters() (k theory.Converters) {
 	if p.conversion() == theory.NoConversion || *c.Converters != units.Unlimited && c.SharedBy == opswitch.ByNode {
 		return k
 	}
-	k.Choice = map[opswitch.Choice]theory.Choice{opswitch.OwnFirst: theory.OwnFirst,
-		opswitch.Matching: theory.Matching}[c.Choice]
+	switch c.Choice {
+	case opswitch.OwnIfFree, opswitch.OwnFirst:
+		k.Choice = theory.OwnFirst
+	case opswitch.Matching:
+		k.Choice = theory.Matching
+	}
 	if *c.Converters != units.Unlimited {
 		k.PerOutput = *c.Converters
 	}

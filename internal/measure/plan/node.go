@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"opsemu.example/opsemu/fdl"
-	"opsemu.example/opsemu/internal/design/keys"
 	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
@@ -19,7 +18,6 @@ func (p *Plan) buildNodes() error {
 		return err
 	}
 	p.Node, p.Hops, p.Switching = part.NodeOf(p.Switch), int(p.Link.Hops), p.Switch.SwitchingTime
-	p.nameChoice()
 	if p.Network != nil {
 		return p.buildNetwork()
 	}
@@ -43,35 +41,14 @@ func (p *Plan) site(f wire.Fabric) part.Site {
 	return part.Site{Fabric: f, Classes: p.Source.Classes, Offsets: p.Offsets(), Resident: resident}
 }
 
-// nameChoice writes in the rule that picks a wavelength, whose default depends on the pool.
-func (p *Plan) nameChoice() {
-	if p.Switch.Conversion.Choice != "" || p.Network != nil && p.Network.Overrides != nil {
-		return
-	}
-	named := keys.WithDefaults(p.Switch)
-	named.Conversion.Choice = opswitch.Choice(p.Node.Choice)
-	part.Prune(&named)
-	k := named.Conversion
-	p.Switch.Conversion.Choice = k.Choice
-	channels := units.Limit(p.Setup.Wavelengths)
-	if k.SharedBy == opswitch.ByNode {
-		channels *= units.Limit(p.Setup.Outputs)
-	}
-	if k.Choice == opswitch.OwnFirst && *k.Converters >= channels && p.Switch.FDL != nil {
-		p.warn("With a pool, switch.conversion.choice is own-first unless it is set, "+
-			"and that may lose far more than min-gap, "+
-			"which unlimited converters use. To compare %v converters with those, set it to min-gap.", *k.Converters)
-	}
-}
-
-// chooseStep gives delay lines that have no step one slot, or else one mean packet time.
+// chooseStep gives delay lines that have no step one slot, or else the mean time of a packet or a burst.
 func (p *Plan) chooseStep(node *opswitch.Config) error {
 	if node.FDL == nil {
 		return nil
 	}
 	lines := *node.FDL
 	if lines.Lines != nil && lines.Step == 0 {
-		lines.Step = units.Delay(cmp.Or(p.Setup.Slot, max(wire.Picoseconds(p.Hold), 1)))
+		lines.Step = units.Delay(cmp.Or(p.Setup.Slot, max(wire.Picoseconds(p.Carrier().Hold), 1)))
 	}
 	node.FDL = &lines
 	return cmp.Or(lines.Validate(), checkWholeSlots(&lines, p.Setup.Slot))

@@ -13,13 +13,14 @@ import (
 
 // Queues is what can be told beforehand about the places where packets wait.
 type Queues struct {
-	Relaxation float64 // the longest that one takes to forget its state, in picoseconds
-	Slowest    string  // its name
-	Backlog    float64 // packets that the stable ones hold together
-	Growing    []Queue // the worst one at the edge and in the node, if it has no steady state
-	Busiest    Queue   // of the outputs and circuits
-	OutputLoad float64 // on each channel of the busiest output
-	Known      bool    // the loads settle whether the queues are stable
+	Relaxation float64      // the longest that one takes to forget its state, in picoseconds
+	Slowest    string       // its name
+	Backlog    float64      // packets that the stable ones hold together
+	Growing    []Queue      // the worst one at the edge and in the node, if it has no steady state
+	Busiest    Queue        // of the outputs and circuits
+	OutputLoad float64      // on each channel of the busiest output
+	Known      bool         // the loads settle whether the queues are stable
+	Carrier    plan.Carrier // what they hold
 }
 
 // A Queue is a place where packets wait.
@@ -80,7 +81,7 @@ func (p *Sized) add(q *Queues, s station, count int, name func() string) {
 
 func (p *Sized) findQueues() Queues {
 	s := &p.Setup
-	q := Queues{Relaxation: p.Hold, Slowest: "a packet"}
+	q := Queues{Relaxation: p.Hold, Slowest: "a packet", Carrier: p.Carrier()}
 	if s.Once {
 		return p.playedOnce(q)
 	}
@@ -188,7 +189,7 @@ func (p *Sized) findOutputQueues(q *Queues, passed []float64) {
 		}
 	}
 	q.OutputLoad = slices.Max(loads)
-	service := p.Hold
+	service := max(p.Hold, q.Carrier.Hold)
 	if p.Node.Pooled {
 		service /= float64(s.Wavelengths)
 	}
@@ -200,7 +201,7 @@ func (p *Sized) findOutputQueues(q *Queues, passed []float64) {
 		p.add(q, queue, 1, name)
 		// Voids and head-of-line blocking make a queue slower than its load suggests.
 		if p.Node.Waste != nil {
-			queue.Load *= p.Node.Waste(p.Hold, s.Slot)
+			queue.Load *= p.Node.Waste(max(p.Hold, q.Carrier.Hold), s.Slot)
 		}
 		if queue.Load > load && (queue.Load < 0.99 || !math.IsInf(places, 1)) {
 			busiest := q.Busiest
@@ -221,10 +222,11 @@ func (p *Sized) places(node *part.Node) float64 {
 	return min(float64(node.Limits.Packets), float64(node.Limits.Bytes)/p.Offer.Sizes.Mean)
 }
 
-// Clump returns a generous guess at the packets that one episode of loss takes.
+// Clump returns a generous guess at the packets that one episode of loss takes. Those of a
+// burst or a packed slot are dropped together.
 func (p *Sized) Clump() float64 {
 	o := p.Offer
-	return o.Burst * o.Sizes.Spread() * 2 / (1 - min(p.Queues.Busiest.Load, 0.9))
+	return (o.Burst*o.Sizes.Spread() + p.Queues.Carrier.Packets - 1) * 2 / (1 - min(p.Queues.Busiest.Load, 0.9))
 }
 
 // Foreseeable reports whether it is known without a run which outputs and queues are overloaded.

@@ -105,7 +105,7 @@ func (d *Design) offsetClashes(key string, offset units.Time, node part.Node, so
 		{!node.BooksAhead, key, node.Key, "it cannot book ahead, so remove one"},
 		{source.Calls, key, d.model(), "remove the key"},
 		{source.Classes.Preempt(), key, "preempt in traffic.classes", "remove one"},
-		{node.Choice == string(opswitch.Matching), key, "switch.conversion.choice matching", "change one"},
+		{d.Switch.Conversion.Choice == opswitch.Matching, key, "switch.conversion.choice matching", "change one"},
 		{slot > 0 && offset%slot != 0, key, "framing.slot",
 			fmt.Sprintf("write a whole number of slots, such as %v", wire.RoundUp(offset, max(slot, 1)))},
 	}

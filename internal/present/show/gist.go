@@ -1,12 +1,9 @@
 package show
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
-
-	"opsemu.example/opsemu"
 )
 
 // gist is the same for messages that differ only in their figures.
@@ -38,21 +35,4 @@ func Remarks[Point any](points []Point, messages func(Point) []string) (remarks 
 		}
 	}
 	return remarks
-}
-
-// ChangeOfChoice warns if results that are set side by side picked wavelengths by different rules. The
-// default rule depends on whether converters are pooled. Nil results are passed over.
-func ChangeOfChoice(results []*opsemu.Result) []string {
-	var rules []string
-	for _, r := range results {
-		if r != nil && r.Design.Switch.Conversion.Choice != "" {
-			rules = append(rules, string(r.Design.Switch.Conversion.Choice))
-		}
-	}
-	rules = slices.Compact(slices.Sorted(slices.Values(rules)))
-	if len(rules) < 2 {
-		return nil
-	}
-	return []string{fmt.Sprintf("The rule that picks a wavelength is not the same throughout: it is %s. "+
-		"That moves the loss too. Set switch.conversion.choice to keep to one.", List(rules))}
 }

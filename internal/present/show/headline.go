@@ -41,9 +41,13 @@ func Switch(d opsemu.Design) string {
 	if c := s.Conversion; c.Mode != opswitch.NoConversion {
 		p.add(true, "%s conversion", c.Mode)
 		p.add(*c.Converters != units.Unlimited, "%s per %s", Plural(*c.Converters, "converter"), c.SharedBy)
-		p.add(c.Choice != "", "%s", c.Choice)
+		p.add(c.Choice != "" && c.Choice != opswitch.OwnIfFree, "%s", c.Choice)
 	}
-	p = slices.Concat(p, lines(s.FDL), buffer(s.Buffer), circuit(s.Circuit))
+	p = append(p, lines(s.FDL)...)
+	if lines(s.FDL) != nil && s.FDL.Step != 0 && units.Time(s.FDL.Step) != d.Framing.Slot {
+		p.add(true, "%v steps", units.Time(s.FDL.Step).Seconds())
+	}
+	p = slices.Concat(p, buffer(s.Buffer), circuit(s.Circuit))
 	p.add(s.Buffer == nil && s.Circuit == nil && lines(s.FDL) == nil, "bufferless")
 	p.add(d.Link.Hops > 1, "%s", Plural(d.Link.Hops, "hop"))
 	p.add(len(s.Outages) > 0, "%s", Plural(len(s.Outages), "outage"))

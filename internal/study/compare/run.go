@@ -55,7 +55,6 @@ func (l *Lineup) Run(ctx context.Context, progress func(done units.Ratio)) (*Com
 			return nil, err
 		}
 	}
-	c.Warnings = append(c.Warnings, show.ChangeOfChoice(c.Results)...)
 	c.pair()
 	return c, nil
 }

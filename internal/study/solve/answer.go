@@ -100,11 +100,7 @@ func (s *search) answer(found finding) *Answer {
 		}
 		a.Tried = append(a.Tried, t)
 	}
-	var results []*opsemu.Result
-	for _, r := range s.sorted() {
-		results = append(results, r.result)
-	}
-	a.Warnings = append(append([]string{}, s.notes...), show.ChangeOfChoice(results)...)
+	a.Warnings = append([]string{}, s.notes...)
 	return a
 }
 

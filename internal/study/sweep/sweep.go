@@ -82,9 +82,6 @@ func (s Sweep) Run(ctx context.Context) (*Summary, error) {
 	}
 	summary.gauges = gauges
 	summary.Notes = append(summary.Notes, s.absentGauges(gauges, points)...)
-	if !slices.Contains(g.keys, "switch.conversion.choice") && len(s.Designs) == 1 {
-		summary.Notes = append(summary.Notes, show.ChangeOfChoice(results(points))...)
-	}
 	for i, p := range points {
 		summary.add(p, f, g.points[i].hash, mishaps)
 	}

@@ -1,0 +1,55 @@
+package opsemu_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/designtest"
+	"opsemu.example/opsemu/units"
+)
+
+// These tests hold designs with no optional key to values that were found by other means.
+
+func TestOnlyAPacketWithARivalIsConverted(t *testing.T) {
+	r := designtest.Run(t, "switch: {inputs: 4, wavelengths: 4, conversion: {mode: full}}\ntraffic: {load: 0.1}\nrun: {packets: 100k}")
+	// A packet finds its own wavelength in use as often as each is busy, and is then converted or lost.
+	loss := math.Pow(0.4, 4) / 24 / (1 + 0.4 + 0.4*0.4/2 + math.Pow(0.4, 3)/6 + math.Pow(0.4, 4)/24)
+	converted := 0.1*(1-loss) - loss
+	designtest.Measured(t, r, opsemu.Converted, converted)
+	designtest.Near(t, "the exact share converted", *r.Metrics[opsemu.Converted].Exact, converted, 0)
+}
+
+func TestAPoolThatCannotRunOutIsUnlimited(t *testing.T) {
+	const design = "switch: {inputs: 4, wavelengths: 4, conversion: {mode: full}, fdl: {lines: 2}}\ntraffic: {load: 0.8}\nrun: {packets: 40k}"
+	unlimited, pooled := designtest.Run(t, design).Packets, designtest.Run(t, design, "switch.conversion.converters=1000").Packets
+	if unlimited.Dropped == 0 || pooled.Dropped != unlimited.Dropped {
+		t.Errorf("the pool drops %d packets, and unlimited converters %d", pooled.Dropped, unlimited.Dropped)
+	}
+}
+
+const assembled = "switch: {inputs: 4, rate: 10Gbps, fdl: {lines: 6}}\ntraffic: {load: 0.5}\nframing: {fill: pack, burst_size: 50kB, timeout: 1ms}\n"
+
+func TestTheDefaultStepIsAMeanBurst(t *testing.T) {
+	for _, change := range []string{"seed=1", "framing.timeout=100us", "framing.timeout=300us", "traffic.size_distribution=exponential"} {
+		r := designtest.Run(t, assembled, "run.packets=60k", change)
+		burst := r.Bursts.MeanBytes * 800 // picoseconds
+		designtest.Near(t, change+": the step", float64(r.Design.Switch.FDL.Step), burst, burst/100)
+	}
+}
+
+func TestTheBoundOnAnUnseenLossCountsBursts(t *testing.T) {
+	r := designtest.Run(t, assembled, "traffic.load=0.2", "run.packets=100k")
+	if bound := r.Metrics[opsemu.Loss].CI95[1]; r.Packets.Dropped > 0 || bound < 3/float64(r.Bursts.Count) {
+		t.Errorf("%d bursts lost %d packets, and bound the loss by %v", r.Bursts.Count, r.Packets.Dropped, bound)
+	}
+}
+
+// Each of two inputs holds the output for a fifth of each timeout. At independent phases their bursts
+// overlap with a chance of 0.4, and one of the two is then lost. In step, half of all would be.
+func TestAssemblyTimersStartOutOfStep(t *testing.T) {
+	r := designtest.Run(t, "switch: {inputs: 2, outputs: 1}\nframing: {fill: pack, timeout: 40us}\ntraffic: {load: 0.2}\n",
+		fmt.Sprintf("run={duration: %v, replications: 400, warmup: 120us}", 400*80*units.Microsecond))
+	designtest.Measured(t, r, opsemu.Loss, 0.2)
+}
