@@ -2,8 +2,8 @@
 package network
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 
@@ -17,28 +17,22 @@ import (
 // Config is the network section of a design. It gives one of Topology, Links and File. The switch
 // section then describes every node, and has no inputs or outputs.
 type Config struct {
-	Topology     Topology    `json:"topology,omitzero" oneof:"line ring torus" doc:"A regular shape."`
-	Nodes        units.Count `json:"nodes,omitzero" min:"2" max:"1024" doc:"How many nodes the shape has. For a torus, a square."`
+	Topology     Topology    `json:"topology,omitzero" oneof:"line ring torus leaf-spine fat-tree clos benes" doc:"A regular shape."`
+	Nodes        units.Count `json:"nodes,omitzero" min:"2" max:"8192" doc:"Of a line, a ring or a torus. For a torus, a square."`
+	Leaves       units.Count `json:"leaves,omitzero" min:"1" max:"4096" doc:"Leaf-spine, clos: the switches at the edge."`
+	Spines       units.Count `json:"spines,omitzero" min:"1" max:"4096" doc:"Leaf-spine, clos: the switches in the middle."`
+	Hosts        units.Count `json:"hosts,omitzero" min:"1" max:"4096" doc:"Leaf-spine, clos: at each leaf. Benes: in all, a power of two."`
+	Radix        units.Count `json:"radix,omitzero" min:"2" max:"4096" doc:"Fat-tree: the ports of each switch, an even number."`
 	Links        []Link      `json:"links,omitzero" doc:"The links, one by one."`
 	File         string      `json:"file,omitzero" file:"true" doc:"GraphML, or a table of from, to and perhaps length."`
 	Directed     bool        `json:"directed,omitzero" doc:"Each link is one fibre. Otherwise it is one each way."`
-	Endpoints    []string    `json:"endpoints,omitzero" doc:"The nodes that send and receive. All, if it is unset."`
+	Endpoints    []string    `json:"endpoints,omitzero" doc:"The nodes that send and receive. Unset, the lowest tier, or else all."`
 	Routing      Routing     `json:"routing,omitzero" default:"shortest" oneof:"shortest deflection" doc:"Whether a packet may leave its fixed route."`
 	Metric       Metric      `json:"metric,omitzero" default:"hops" oneof:"hops length" doc:"What a shortest path has least of."`
 	MaxHops      units.Count `json:"max_hops,omitzero" default:"64" min:"1" max:"10000" doc:"Deflection: the most links that a packet may cross."`
 	OffsetPerHop units.Time  `json:"offset_per_hop,omitzero" max:"1s" doc:"A burst's header leads it by this for each hop still to go."`
 	Overrides    []Override  `json:"overrides,omitzero" doc:"Nodes that differ from the switch section."`
 }
-
-// A Topology is a regular shape.
-type Topology string
-
-// The shapes.
-const (
-	Line  Topology = "line"
-	Ring  Topology = "ring"
-	Torus Topology = "torus" // of k·k nodes: node i is joined to the next in its row, and to i + k
-)
 
 // A Link joins two nodes, by their names.
 type Link struct {
@@ -83,24 +77,18 @@ func (c Config) Validate() error {
 			given = append(given, "network."+key)
 		}
 	}
-	side := units.Count(math.Sqrt(float64(c.Nodes)))
 	switch {
 	case len(given) == 0:
 		return fault.Key("network.topology", "a network needs this key, network.links or network.file").
 			Advise("add one, such as topology: ring")
 	case len(given) > 1:
 		return fault.Key(given[0], "this does not go with %s", given[1]).Advise("keep one")
-	case c.Topology != "" && c.Nodes == 0:
-		return fault.Key("network.nodes", "network.topology needs this key").Advise("add it, such as nodes: 16")
-	case c.Topology == Torus && side*side != c.Nodes:
-		return fault.Key("network.nodes", "a torus has a square number of nodes").
-			Advise("write %d or %d", max(side*side, 4), (side+1)*(side+1))
 	case c.Routing == Deflection && c.OffsetPerHop > 0:
 		return fault.Key("network.offset_per_hop",
 			"this does not go with network.routing deflection, whose hops are not known beforehand").
 			Advise("change one, or give a class an offset")
 	}
-	return c.validateOverrides()
+	return cmp.Or(c.validateShape(), c.validateOverrides())
 }
 
 func (c Config) validateOverrides() error {
@@ -129,8 +117,16 @@ func init() {
 }
 
 var scopes = []keys.Scope[Config]{
-	{Keys: "nodes", Needs: "when network.topology is set",
-		Applies: func(c *Config) bool { return c.Topology != "" }},
+	{Keys: "nodes", Needs: "when network.topology is line, ring or torus",
+		Applies: func(c *Config) bool { return c.Topology != "" && !c.Topology.Tiered() }},
+	{Keys: "leaves spines", Needs: "when network.topology is leaf-spine or clos",
+		Applies: func(c *Config) bool { return c.Topology == LeafSpine || c.Topology == Clos }},
+	{Keys: "hosts", Needs: "when network.topology is leaf-spine, clos or benes",
+		Applies: func(c *Config) bool { return c.Topology.Tiered() && c.Topology != FatTree }},
+	{Keys: "radix", Needs: "when network.topology is fat-tree",
+		Applies: func(c *Config) bool { return c.Topology == FatTree }},
+	{Keys: "directed", Needs: "to a line, a ring, a torus, network.links or network.file",
+		Applies: func(c *Config) bool { return !c.Topology.Tiered() }},
 	{Keys: "max_hops", Needs: "when network.routing is deflection",
 		Applies: func(c *Config) bool { return c.Routing == Deflection }},
 }

@@ -61,8 +61,7 @@ type Graph struct {
 }
 
 // New returns the graph of some nodes and fibres. It sorts the fibres.
-func New(nodes []Node, fibres []Fibre, endpoints []int, byLength bool) *Graph {
-	rule := Rule{ByLength: byLength, LowestNext: true}
+func New(nodes []Node, fibres []Fibre, endpoints []int, rule Rule) *Graph {
 	slices.SortStableFunc(fibres, func(a, b Fibre) int { return cmp.Or(a.From-b.From, a.To-b.To) })
 	g := Graph{Nodes: nodes, Fibres: fibres, Endpoints: endpoints, Rule: rule, into: make([][]int32, len(nodes))}
 	for node := range len(nodes) + 1 {

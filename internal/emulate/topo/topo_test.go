@@ -20,8 +20,7 @@ func drawGraph(random *rand.Rand) *Graph {
 		to := (from + 1 + random.IntN(len(nodes)-1)) % len(nodes)
 		fibres = append(fibres, Fibre{From: from, To: to, Delay: units.Time(1 + random.IntN(3))})
 	}
-	g := New(nodes, fibres, []int{0, 1, 2, 3, 4, 5}, false)
-	g.Rule = Rule{ByLength: random.IntN(2) == 0}
+	g := New(nodes, fibres, []int{0, 1, 2, 3, 4, 5}, Rule{ByLength: random.IntN(2) == 0})
 	return g.Without([]int{random.IntN(len(fibres))})
 }
 
@@ -95,9 +94,7 @@ func TestRoutesAgreeWithAListOfAllPaths(t *testing.T) {
 func TestLoadSplitsEvenlyAtEachNode(t *testing.T) {
 	for lowestNext, want := range map[bool][]float64{false: {2, 2, 2, 5, 2}, true: {3, 3, 0, 7, 0}} {
 		fibres := []Fibre{{From: 0, To: 1}, {From: 0, To: 1}, {From: 0, To: 2}, {From: 1, To: 3}, {From: 2, To: 3}}
-		g := New(make([]Node, 4), fibres, []int{0, 3}, false)
-		g.Rule = Rule{LowestNext: lowestNext}
-		g = g.Without(nil)
+		g := New(make([]Node, 4), fibres, []int{0, 3}, Rule{LowestNext: lowestNext})
 		loads := make([]float64, len(fibres))
 		g.Carry(1, []float64{6, 1, 0, 0}, loads)
 		if !slices.EqualFunc(loads, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-12 }) {

@@ -3,9 +3,7 @@ package topology
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 
 	"opsemu.example/opsemu/internal/design/keys"
 	"opsemu.example/opsemu/internal/emulate/topo"
@@ -23,6 +21,7 @@ func Build(c network.Config, usual, slot units.Time) (*topo.Graph, []string, err
 		return nil, nil, err
 	}
 	d.number()
+	c.Directed = c.Directed || c.Topology.OneWay()
 	fibres, err := d.fibres(c.Directed, usual)
 	if err != nil {
 		return nil, nil, err
@@ -34,7 +33,10 @@ func Build(c network.Config, usual, slot units.Time) (*topo.Graph, []string, err
 	if err != nil {
 		return nil, nil, err
 	}
-	g := topo.New(d.Nodes, fibres, endpoints, c.Metric == network.Length)
+	if err := checkLengths(fibres); err != nil {
+		return nil, nil, err
+	}
+	g := topo.New(d.Nodes, fibres, endpoints, topo.Rule{ByLength: c.Metric == network.Length, LowestNext: true})
 	for port := 1; !c.Directed && port < len(endpoints); port++ {
 		if !g.Reaches(0, port) {
 			return g, append(d.Warnings, fmt.Sprintf("The network is in pieces: no route joins %.40q and %.40q. "+
@@ -45,6 +47,22 @@ func Build(c network.Config, usual, slot units.Time) (*topo.Graph, []string, err
 	return g, d.Warnings, nil
 }
 
+// checkLengths refuses a network in which a route could outlast the clock.
+func checkLengths(fibres []topo.Fibre) error {
+	longest := map[int]units.Time{} // that leaves each node
+	for _, f := range fibres {
+		longest[f.From] = max(longest[f.From], f.Delay)
+	}
+	var sum units.Time
+	for _, delay := range longest {
+		sum = wire.Later(sum, delay)
+	}
+	if sum > units.MaxTime {
+		return fault.Key("link.length", "the network's links add up to more than the limit of 100 days").Advise("shorten them")
+	}
+	return nil
+}
+
 func draft(c network.Config) (*Draft, error) {
 	if c.File != "" {
 		d, err := Read(c.File, c.Directed)
@@ -53,17 +71,13 @@ func draft(c network.Config) (*Draft, error) {
 		}
 		return d, nil
 	}
+	if c.Topology != "" {
+		return shape(c), nil
+	}
 	d := &Draft{}
 	for i, l := range c.Links {
 		if err := d.link(l.From, l.To, units.Time(l.Length), fmt.Sprintf("network.links[%d]", i)); err != nil {
 			return nil, err
-		}
-	}
-	for node := range int(c.Nodes) {
-		for _, next := range neighbours(c, node) {
-			if err := d.link(strconv.Itoa(node), strconv.Itoa(next), 0, "network.topology"); err != nil {
-				return nil, err
-			}
 		}
 	}
 	if len(d.Links) == 0 {
@@ -72,25 +86,8 @@ func draft(c network.Config) (*Draft, error) {
 	return d, nil
 }
 
-// neighbours returns the nodes that follow one in a regular shape.
-func neighbours(c network.Config, node int) (next []int) {
-	nodes := int(c.Nodes)
-	side := nodes
-	if c.Topology == network.Torus {
-		side = int(math.Sqrt(float64(nodes)))
-	}
-	wraps := c.Topology != network.Line && (side > 2 || c.Directed) // or the pair would be joined twice
-	if column := node % side; column+1 < side || wraps {
-		next = append(next, node-column+(column+1)%side)
-	}
-	if c.Topology == network.Torus && (node+side < nodes || wraps) {
-		next = append(next, (node+side)%nodes)
-	}
-	return next
-}
-
 func (d *Draft) endpoints(names []string) (endpoints []int, err error) {
-	for node := 0; names == nil && node < len(d.Nodes); node++ {
+	for node := 0; names == nil && node < len(d.Nodes) && d.Nodes[node].Tier == d.Nodes[0].Tier; node++ {
 		endpoints = append(endpoints, node)
 	}
 	for i, name := range names {
@@ -104,6 +101,10 @@ func (d *Draft) endpoints(names []string) (endpoints []int, err error) {
 	endpoints = slices.Compact(endpoints)
 	if len(endpoints) < 2 {
 		return nil, fault.Key("network.endpoints", "no node sends to itself, so list two or more")
+	}
+	if len(endpoints) > topo.MaxEndpoints {
+		return nil, fault.Key("network.endpoints", "%d endpoints are past the limit of %d", len(endpoints), topo.MaxEndpoints).
+			Advise("list fewer here")
 	}
 	return endpoints, nil
 }

@@ -64,7 +64,10 @@ func predict(ctx context.Context, p *sizing.Sized) (*result.Figures, error) {
 	}
 	if g := p.Setup.Graph; g != nil {
 		for _, node := range g.Nodes {
-			f.Nodes = append(f.Nodes, result.Node{Name: node.Name, Latitude: node.Latitude, Longitude: node.Longitude})
+			f.Nodes = append(f.Nodes, result.Node{Name: node.Name, Latitude: node.Latitude, Longitude: node.Longitude, Tier: node.Tier})
+		}
+		for _, node := range g.Endpoints {
+			f.Nodes[node].Endpoint = true
 		}
 	}
 	if p.Run.Warmup != nil {

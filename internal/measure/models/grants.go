@@ -42,7 +42,7 @@ var (
 		switch.wavelengths switch.rate switch.switching_time switch.processing_time switch.buffer.packets
 		switch.conversion.mode=full switch.conversion.choice
 		network.topology network.nodes network.links network.file network.directed network.endpoints network.metric
-		network.offset_per_hop`)
+		network.leaves network.spines network.hosts network.radix network.offset_per_hop`)
 	rareKeys = keys.NewGrant(basics + `traffic.model switch.buffer.placement=shared
 		switch.conversion.mode switch.conversion.range switch.conversion.converters switch.conversion.choice`)
 )

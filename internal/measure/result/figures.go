@@ -44,6 +44,16 @@ func (f *Figures) Parts() []*Class {
 	return parts
 }
 
+// Endpoints counts the nodes of a network that send and receive. It is 0 for a single switch.
+func (f *Figures) Endpoints() (count int) {
+	for _, node := range f.Nodes {
+		if node.Endpoint {
+			count++
+		}
+	}
+	return count
+}
+
 // NameOf returns how a class's quantity is named among all figures: loss, or gold.loss.
 func NameOf(c *Class, q Quantity) string {
 	if c.Name == "" {

@@ -162,6 +162,8 @@ type Node struct {
 	Name      string   `json:"name"`
 	Latitude  *float64 `json:"latitude,omitzero"`
 	Longitude *float64 `json:"longitude,omitzero"`
+	Tier      string   `json:"tier,omitzero"` // in a fabric that has tiers
+	Endpoint  bool     `json:"endpoint,omitzero"`
 }
 
 // A Fibre is one direction of a link. It counts what the nodes move: packets, or else slots or bursts.

@@ -33,6 +33,9 @@ func topology(r *opsemu.Result) section {
 		s.Text = []string{"It has too many fibres to draw. result.json lists them."}
 	}
 	s.plot("", lossByHops(r), "The loss of the routes of each length.")
+	if r.Design.Network.Topology.Tiered() {
+		s.tabulate(tierTable(r))
+	}
 	worst := slices.SortedStableFunc(slices.Values(r.Links), func(a, b opsemu.Fibre) int {
 		return cmp.Or(cmp.Compare(fibreLoss(b), fibreLoss(a)), cmp.Compare(b.Utilization, a.Utilization))
 	})
@@ -57,6 +60,10 @@ func mapOf(r *opsemu.Result) (m figure.Map) {
 	for _, f := range r.Links {
 		m.Fibres = append(m.Fibres, figure.Fibre{From: index[f.From], To: index[f.To], Loss: fibreLoss(f),
 			Use: float64(f.Utilization)})
+	}
+	if shape := r.Design.Network.Topology; shape.Tiered() {
+		placeInTiers(&m, r.Nodes, shape.OneWay())
+		return m
 	}
 	side := int(math.Sqrt(float64(len(r.Nodes))))
 	for i, node := range r.Nodes {

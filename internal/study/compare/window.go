@@ -58,7 +58,7 @@ func (l *Lineup) shareWindow(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if own, first := endpoints(r), endpoints(cmp.Or(append(alone, r)...)); own != first {
+		if own, first := r.Endpoints(), cmp.Or(append(alone, r)...).Endpoints(); own != first {
 			return fault.Key(l.names[len(alone)]+": network.endpoints",
 				"this design has %d and %s has %d, so the two cannot see the same arrivals", own, l.names[0], first).
 				Advise("make them equal, or use sweep")
@@ -80,12 +80,4 @@ func (l *Lineup) shareWindow(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// endpoints counts those of a network, and is 0 for a single switch.
-func endpoints(r *opsemu.Result) int {
-	if n := r.Design.Network; n != nil && n.Endpoints != nil {
-		return len(n.Endpoints)
-	}
-	return len(r.Nodes)
 }

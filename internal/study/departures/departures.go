@@ -95,7 +95,7 @@ func startPackets(ctx context.Context, d opsemu.Design, runner *opsemu.Runner, f
 		if err != nil {
 			return err
 		}
-		outputs = cmp.Or(len(d.Network.Endpoints), len(predicted.Nodes))
+		outputs = predicted.Endpoints()
 	}
 	var packets format
 	var err error
