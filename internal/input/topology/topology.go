@@ -36,7 +36,7 @@ func Build(c network.Config, usual, slot units.Time) (*topo.Graph, []string, err
 	if err := checkLengths(fibres); err != nil {
 		return nil, nil, err
 	}
-	g := topo.New(d.Nodes, fibres, endpoints, topo.Rule{ByLength: c.Metric == network.Length, LowestNext: true})
+	g := topo.New(d.Nodes, fibres, endpoints, topo.Rule{ByLength: c.Metric == network.Length, LowestNext: c.Routing == network.Shortest})
 	for port := 1; !c.Directed && port < len(endpoints); port++ {
 		if !g.Reaches(0, port) {
 			return g, append(d.Warnings, fmt.Sprintf("The network is in pieces: no route joins %.40q and %.40q. "+
