@@ -36,6 +36,7 @@ type Design struct {
 	bases    []string        // the files that it extends, the nearest first
 	notes    fault.Warnings  // on keys that were dropped
 	surveys  *replay.Surveys // shared by the designs of one Template; may be nil
+	template *Template       // that it was made from; may be nil
 	firstTry *firstTry       // may be nil
 }
 

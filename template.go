@@ -46,7 +46,20 @@ func LoadTemplate(path string) (Template, error) {
 // With returns what [Load] returns for the file and these changes.
 func (t Template) With(changes ...string) (Design, error) {
 	d, err := t.blank.change(keys.Clone(t.tree).(keys.Tree), maps.Clone(t.inherited), changes)
+	d.template = &t
 	return d, t.blank.blame(err)
+}
+
+// Given returns the design as its file has it, with the keys of those that it extends, and before any
+// change or choice. It may lack keys that the changes supplied. A design that came from no file is its own.
+func (d Design) Given() Design {
+	if d.template == nil {
+		return d
+	}
+	if given, _ := d.template.With(); given.file != "" { // else it has a value that only a change mends
+		return given
+	}
+	return d
 }
 
 // Sweep returns the file's sweep section after the changes, whatever its other keys lack.

@@ -14,8 +14,9 @@ func compareCommand(c *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare DESIGN DESIGN...",
 		Short: "Play the first design's arrivals through each switch, and pair the figures",
-		Long: `Compare gives every design the first one's traffic section and seed, and the longest warm-up and
-measured time of any. It shows how each differs from the first, with a 95% interval.`,
+		Long: `Compare gives every design the first one's arrivals and seed, and the longest warm-up and
+measured time of any. Each keeps its own policies, such as priorities and shapers.
+It shows how each differs from the first, with a 95% interval.`,
 		Example: `  opsemu compare lines.yaml rotor.yaml
   opsemu compare lines.yaml rotor.yaml --set traffic.load=0.3 --out study`,
 		Args: func(_ *cobra.Command, args []string) error {

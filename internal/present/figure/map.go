@@ -16,6 +16,7 @@ type Map struct {
 	Places [][2]float64 // east and north of each node, in any unit; if nil, the map finds some
 	Wraps  bool         // the places are a grid whose opposite edges are joined
 	Fibres []Fibre
+	Worst  int // the place in Fibres of the one to mark, if it lost anything
 }
 
 // A Fibre joins two nodes of a Map, in one direction.
@@ -45,41 +46,64 @@ func (m Map) Draw() Picture {
 		keys = append(keys, entry{fmt.Sprintf("up to %.2g", step), lineRoom,
 			lineSample(pen{colour: lossColours[i]}.line(2.5))})
 	}
+	if steps != nil {
+		keys = append(keys, entry{"the worst", lineRoom, func(c draw.Canvas, at vg.Point) { markWorst(c, at, across) }})
+	}
 	var l legend
 	l.add(keys...)
 	return paint(mapHeight, l, func(c draw.Canvas) {
 		at := m.fit(draw.Crop(c, 22, -22, 18, -18))
-		for _, f := range m.Fibres {
+		lines := make([][]vg.Point, len(m.Fibres))
+		for i, f := range m.Fibres {
 			colour := color.Color(sky)
 			if f.Loss > 0 {
 				step, _ := slices.BinarySearch(steps, f.Loss)
 				colour = lossColours[step]
 			}
-			m.drawFibre(c, f, at, colour)
+			thickness := m.scale() * vg.Length(0.4+3*min(f.Use, 1))
+			lines[i] = m.course(f, at, thickness)
+			c.StrokeLines(pen{colour: colour}.line(thickness), lines[i])
 		}
-		for i, place := range at {
+		for _, place := range at {
 			pen{colour: ink}.marker(c, place, 9*m.scale()/4)
-			if len(at) <= mostNamed {
-				name := fit(m.Names[i], width/5)
-				corner := place.Add(vg.Point{X: min(3, c.Max.X-place.X-lettering.Width(name)), Y: 3})
-				c.FillText(lettering, corner, name)
-			}
+		}
+		var taken []vg.Rectangle
+		if steps != nil {
+			from, to := lines[m.Worst][0], lines[m.Worst][1]
+			middle := from.Add(to.Sub(from).Scale(0.38)) // fibres often cross at their very middles
+			markWorst(c, middle, to.Sub(from).Scale(1/max(distance(from, to), 1e-6)))
+			taken = append(taken, around(middle, worstRadius))
+		}
+		if len(at) <= mostNamed {
+			nameNodes(c, m.Names, at, lines, taken)
 		}
 	})
 }
 
+const worstRadius vg.Length = 5.5
+
+// markWorst draws a ring, and in it an arrowhead that points along a direction of length 1.
+func markWorst(c draw.Canvas, at, along vg.Point) {
+	pen{colour: ink}.hollow(c, at, worstRadius)
+	tail, wing := at.Sub(along.Scale(2.5)), rightOf(along).Scale(2.8)
+	c.FillPolygon(lossColours[len(lossColours)-1], []vg.Point{at.Add(along.Scale(4)), tail.Add(wing), tail.Sub(wing)})
+}
+
+// rightOf turns a direction a quarter to the right.
+func rightOf(d vg.Point) vg.Point { return vg.Point{X: d.Y, Y: -d.X} }
+
 // scale thins the marks of a crowded map.
 func (m Map) scale() vg.Length { return vg.Length(min(math.Sqrt(36/float64(len(m.Names))), 1)) }
 
-func (m Map) drawFibre(c draw.Canvas, f Fibre, at []vg.Point, colour color.Color) {
+// course returns the two ends of a fibre's line.
+func (m Map) course(f Fibre, at []vg.Point, thickness vg.Length) []vg.Point {
 	from, to := at[f.From], at[f.To]
-	thickness := m.scale() * vg.Length(0.4+3*min(f.Use, 1))
 	steps := math.Hypot(m.Places[f.From][0]-m.Places[f.To][0], m.Places[f.From][1]-m.Places[f.To][1])
 	if m.Wraps && steps > 1.5 { // it leaves by the edge, and is drawn as a stub
 		to = from.Add(from.Sub(to).Scale(16 / distance(from, to)))
 	}
-	right := square(to.Sub(from)).Scale((thickness/2 + 0.2) / max(distance(from, to), 1e-6))
-	c.StrokeLines(pen{colour: colour}.line(thickness), []vg.Point{from.Add(right), to.Add(right)})
+	right := rightOf(to.Sub(from)).Scale((thickness/2 + 0.2) / max(distance(from, to), 1e-6))
+	return []vg.Point{from.Add(right), to.Add(right)}
 }
 
 // lossSteps returns the upper end of each colour's losses. They rise in equal ratios to the worst.

@@ -21,7 +21,11 @@ func withContracts(answer []string, r *opsemu.Result, cards []manifest.Card) []s
 		}
 		return slices.Concat([]string{strings.Join(breaches, " "), remedy}, answer)
 	case r.Design.Contracts != nil:
-		return slices.Concat([]string{"The design meets every contract that it enforces."}, answer, breaches)
+		subject := "The design"
+		if show.Enforcement(r) != "" {
+			subject = "So changed, it"
+		}
+		return slices.Concat([]string{subject + " meets every contract that it enforces."}, answer, breaches)
 	case breaches != nil:
 		breaches[len(breaches)-1] += " With a contracts section, opsemu would look for a change that mends it."
 	}

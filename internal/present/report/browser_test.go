@@ -79,6 +79,7 @@ type view struct {
 	Active   int      // elements that run or load something
 	Overflow bool     // the page scrolls sideways, or a box could clip a table
 	Broken   []string // numbers that lie on two lines
+	Astray   []string // figures that neither lie under their heading nor bear it
 	Unstuck  bool     // the head of a long table scrolls out of sight
 	Links    []string
 	Text     string
@@ -102,6 +103,11 @@ const inspect = `(() => {
 	if (long) scrollBy(0, box(long).top + 200);
 	return {
 		Broken: broken,
+		Astray: all('td:not(.label)').filter(td => {
+			const th = td.closest('table').tHead.rows[0].cells[td.cellIndex];
+			const spills = [...td.children].some(piece => box(piece).right > box(td).right + 8);
+			return spills || getComputedStyle(td, '::before').content == 'none' && Math.abs(box(td).left - box(th).left) > 1;
+		}).map(td => td.textContent),
 		Unstuck: !!long && box(long.tHead).top < -1,
 		Links: all('a').map(a => a.getAttribute('href')),
 		Plots: all('figure svg').filter(s => box(s).width > 280 && box(s).height > 80 && s.querySelectorAll('path').length > 10).length,
@@ -176,7 +182,7 @@ func TestReportsInABrowser(t *testing.T) {
 				t.Errorf("%s: the user's words are not shown as they were written", c.name)
 			}
 			v.Text = ""
-			faulty := len(v.Clipped)+len(v.Broken)+v.Active+len(v.events) > 0 || v.Overflow || v.Unstuck
+			faulty := len(v.Clipped)+len(v.Astray)+len(v.Broken)+v.Active+len(v.events) > 0 || v.Overflow || v.Unstuck
 			if faulty || v.Plots != c.plots || len(v.Links) != c.links {
 				t.Errorf("%s at %d pixels should have %d plots, %d links and no fault: %+v", c.name, width, c.plots, c.links, v)
 			}

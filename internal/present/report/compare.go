@@ -69,7 +69,7 @@ func (c Comparison) sideBySide() section {
 			series.Points = append(series.Points, point(float64(design), g.Of(r)))
 		}
 		f := figureOf(g, figure.Axis{Categories: c.Names}, "", []figure.Series{series})
-		s.plot(c.Plots()[i], f, subject(g)+" of each design."+unmarked(f))
+		s.plot(c.Plots()[i], f, subject(g)+" of each design."+unmarked(f, c.Results...))
 	}
 	var curves []figure.Series
 	for i, r := range c.Results[:min(len(c.Results), figure.MaxSeries)] {

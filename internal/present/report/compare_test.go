@@ -1,6 +1,7 @@
 package report
 
 import (
+	"strings"
 	"testing"
 
 	"opsemu.example/opsemu"
@@ -14,7 +15,7 @@ func compareFiles(t *testing.T, name string) []save.File {
 	files, err := Compare(Comparison{
 		Source:  source("compare", "shallow.yaml", "deep.yaml"),
 		Names:   []string{"shallow", name},
-		Results: []*opsemu.Result{designtest.Run(t, delayLines), designtest.Run(t, delayLines, "switch.fdl.lines=8")},
+		Results: []*opsemu.Result{designtest.Run(t, delayLines), designtest.Run(t, strings.Replace(delayLines, "lines: 2", "lines: 8", 1))},
 		Answer:  []string{name + " has a lower loss"},
 		Plotted: []show.Gauge{{Quantity: opsemu.Loss}, {Quantity: opsemu.LatEndToEnd}, {Quantity: opsemu.Goodput}},
 		Rows: [][]Row{{{show.Gauge{Quantity: opsemu.Loss}, "6.12e-2 ± 4.5%", "2.01e-3 (1.00e-3 to 4.00e-3)",

@@ -94,12 +94,16 @@ func parts(r *opsemu.Result) figure.Figure {
 		if m.Measured == nil {
 			return figure.Figure{}
 		}
-		if *m.Measured > 0 || q == opsemu.LatQ {
+		if *m.Measured > 0 {
 			bar := figure.Point{X: float64(len(bars.Points)), Measured: m.Measured, Interval: m.CI95}
 			bars.Points = append(bars.Points, bar)
 			f.X.Categories = append(f.X.Categories, q.Definition().Meaning+"\n"+show.Value(q, m.Measured))
 		}
 	}
 	f.Series = []figure.Series{bars}
+	if spansDecades(f.Series) { // a bar needs a 0 to start from
+		f.Y.Log = true
+		f.Series[0].Style = figure.Apart
+	}
 	return f
 }

@@ -119,16 +119,25 @@ func (l lattice) trends(done []int, g show.Gauge) string {
 			continue
 		}
 		var t trend
-		for _, start := range l.cells {
+		alone := false // some line of the grid varies this key and no other
+		others := slices.DeleteFunc(slices.Clone(l.dimensions), func(other *dimension) bool { return other == d })
+		for _, start := range l.offsets(others) {
 			var last opsemu.Metric
-			for i := 0; d.index(start) == 0 && i < len(d.values); i++ {
+			points := 0
+			for i := range d.values {
+				if l.points[start+i*d.stride] != nil {
+					points++
+				}
 				m := g.Of(l.result(start + i*d.stride))
 				if way := order(last, m); way != 0 || l.value(last) == nil {
 					last, t = m, trend{t.rises || way > 0, t.falls || way < 0}
 				}
 			}
+			alone = alone || points > 1
 		}
-		keys[t] = append(keys[t], d.name())
+		if alone {
+			keys[t] = append(keys[t], d.name())
+		}
 	}
 	var clauses []string
 	say := func(t trend, verb string) {

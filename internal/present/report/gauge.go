@@ -2,8 +2,11 @@ package report
 
 import (
 	"cmp"
+	"math"
+	"slices"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/measure/result"
 	"opsemu.example/opsemu/internal/present/figure"
 	"opsemu.example/opsemu/internal/present/show"
@@ -59,23 +62,29 @@ func seconds(s *units.Seconds) string {
 	return s.String()
 }
 
-// figureOf returns a figure of series on a gauge's axis. Delays that span decades get a log axis.
+// figureOf returns a figure of series on a gauge's axis. Values that span decades get a log axis.
 func figureOf(g show.Gauge, x figure.Axis, legend string, series []figure.Series) figure.Figure {
 	f := figure.Figure{X: x, Y: axisOf(g), Legend: legend, Series: series}
-	least, most := 1e300, 0.0
-	for _, s := range series {
-		for _, p := range s.Points {
-			if y := cmp.Or(p.Measured, p.Exact); y != nil {
-				least, most = min(least, *y), max(most, *y)
-			}
-		}
-	}
-	f.Y.Log = f.Y.Log || (g.Quantity.IsTime() || g.Quantity == opsemu.Slowdown) && least > 0 && most > 50*least
+	f.Y.Log = f.Y.Log || spansDecades(series)
 	return f
 }
 
-// unmarked explains, for a caption, the points of a figure that have no marker.
-func unmarked(f figure.Figure) (text string) {
+// spansDecades reports whether a linear axis would crush the least of some values, and a log axis can show them all.
+func spansDecades(series []figure.Series) bool {
+	least, most := math.Inf(1), 0.0
+	for _, s := range series {
+		for _, p := range s.Points {
+			if y := cmp.Or(p.Measured, p.Exact, p.Approx); y != nil {
+				least = min(least, *y)
+				most = max(most, *y)
+			}
+		}
+	}
+	return least > 0 && most > 50*least
+}
+
+// unmarked explains, for a caption, the points that have no marker in a figure of some results.
+func unmarked(f figure.Figure, results ...*opsemu.Result) (text string) {
 	var impossible, missing bool
 	for _, s := range f.Series {
 		for _, p := range s.Points {
@@ -87,8 +96,11 @@ func unmarked(f figure.Figure) (text string) {
 	if impossible {
 		text += " There is no marker where no " + f.Y.Event + " can occur."
 	}
-	if missing {
+	grows := func(r *opsemu.Result) bool { return r.WarningDetails.Has(fault.NoSteadyState) }
+	if missing && slices.ContainsFunc(results, grows) {
 		text += " There is no marker where nothing was measured, as when a queue grows without end."
+	} else if missing {
+		text += " There is no marker where nothing was measured."
 	}
 	return text
 }

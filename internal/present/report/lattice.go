@@ -106,6 +106,16 @@ func (l lattice) result(cell int) *opsemu.Result {
 	return nil
 }
 
+// results returns those that some cells have.
+func (l lattice) results(cells []int) (results []*opsemu.Result) {
+	for _, cell := range cells {
+		if r := l.result(cell); r != nil {
+			results = append(results, r)
+		}
+	}
+	return results
+}
+
 // describe names a cell's values in some dimensions: traffic.load 0.8, switch.fdl.lines 4.
 func describe(cell int, dimensions []*dimension) string {
 	var parts []string

@@ -33,24 +33,26 @@ type selection struct {
 	all        int // how many combinations there are
 }
 
-func combinations(dimensions []*dimension) int {
-	n := 1
-	for _, d := range dimensions {
-		n *= len(d.values)
+// offsets returns the combinations of some dimensions' values that some point has, in order. Keys that
+// are tied leave out the others.
+func (l lattice) offsets(dimensions []*dimension) []int {
+	offsets := make([]int, len(l.cells))
+	for i, cell := range l.cells {
+		for _, d := range dimensions {
+			offsets[i] += d.index(cell) * d.stride
+		}
 	}
-	return n
+	slices.Sort(offsets)
+	return slices.Compact(offsets)
 }
 
 // spread selects at most so many combinations, evenly, with the first and the last.
-func spread(dimensions []*dimension, most int) selection {
-	s := selection{dimensions: dimensions, all: combinations(dimensions)}
+func (l lattice) spread(dimensions []*dimension, most int) selection {
+	offsets := l.offsets(dimensions)
+	s := selection{dimensions: dimensions, all: len(offsets)}
 	count := min(s.all, most)
 	for i := range count {
-		offset, rest := 0, (i*(s.all-1)+(count-1)/2)/max(count-1, 1)
-		for _, d := range slices.Backward(dimensions) {
-			offset, rest = offset+rest%len(d.values)*d.stride, rest/len(d.values)
-		}
-		s.offsets = append(s.offsets, offset)
+		s.offsets = append(s.offsets, offsets[(i*(s.all-1)+(count-1)/2)/max(count-1, 1)])
 	}
 	return s
 }
@@ -67,16 +69,16 @@ func newLayout(l lattice) layout {
 	}
 	x := take(claimToX)
 	curves, panels := rest, []*dimension(nil)
-	if combinations(rest) > figure.MaxSeries {
+	if len(l.offsets(rest)) > figure.MaxSeries {
 		curves = take(func(d *dimension) int { return min(len(d.values), figure.MaxSeries) })
 		panels = rest
 	}
-	out := layout{lattice: l, curves: spread(curves, figure.MaxSeries), panels: spread(panels, mostPanels)}
+	out := layout{lattice: l, curves: l.spread(curves, figure.MaxSeries), panels: l.spread(panels, mostPanels)}
 	most := mostCategories
 	if x != nil && x[0].numbers != nil {
-		most = min(mostPerCurve, mostMarkers/len(out.curves.offsets)/len(out.panels.offsets))
+		most = min(mostPerCurve, mostMarkers/max(len(out.curves.offsets)*len(out.panels.offsets), 1))
 	}
-	out.x = spread(x, most)
+	out.x = l.spread(x, most)
 	return out
 }
 
@@ -136,13 +138,18 @@ func (l layout) figure(g show.Gauge, panel int) figure.Figure {
 	for _, curve := range l.curves.offsets {
 		s := figure.Series{Name: l.curves.names(curve)}
 		for i, offset := range l.x.offsets {
+			if l.points[panel+curve+offset] == nil {
+				continue
+			}
 			at := float64(i)
 			if numbers != nil {
 				at = numbers[l.x.dimensions[0].index(offset)]
 			}
 			s.Points = append(s.Points, point(at, g.Of(l.result(panel+curve+offset))))
 		}
-		curves = append(curves, s)
+		if s.Points != nil {
+			curves = append(curves, s)
+		}
 	}
 	legend := l.curves.heading()
 	if l.panels.dimensions != nil { // a picture's file must say which panel it is
@@ -178,7 +185,7 @@ func (l layout) plot(s *section, g show.Gauge, panels []int) {
 		if l.modelOnly {
 			s.plot(file, f, caption+", by the models.")
 		} else {
-			s.plot(file, f, caption+"."+unmarked(f))
+			s.plot(file, f, caption+"."+unmarked(f, l.results(l.plotted(panel))...))
 		}
 	}
 }
@@ -188,9 +195,12 @@ func (l layout) omissions() string {
 	var parts []string
 	for _, s := range []selection{l.x, l.curves, l.panels} {
 		if len(s.offsets) < s.all {
-			keys := strings.ReplaceAll(s.keys(), ", ", " with ")
+			var names []string
+			for _, d := range s.dimensions {
+				names = append(names, d.name())
+			}
 			parts = append(parts, fmt.Sprintf("%d of the %s values of %s",
-				len(s.offsets), show.Count(int64(s.all)), keys))
+				len(s.offsets), show.Count(int64(s.all)), strings.Join(names, " with ")))
 		}
 	}
 	if parts == nil {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -21,14 +22,20 @@ func fibreLoss(f opsemu.Fibre) float64 { return show.Share(f.Dropped, f.Offered)
 // topology draws a network, and shows where it loses most.
 func topology(r *opsemu.Result) section {
 	s := section{Heading: "The network"}
-	if r.Links == nil {
+	if len(r.Links) == 0 {
 		return s
 	}
+	worst := slices.SortedStableFunc(slices.Values(r.Links), func(a, b opsemu.Fibre) int {
+		return cmp.Or(cmp.Compare(fibreLoss(b), fibreLoss(a)), cmp.Compare(b.Utilization, a.Utilization))
+	})
 	if len(r.Links) <= mostFibresDrawn {
-		s.Plates = []plate{{
-			picture: mapOf(r).Draw(),
-			Caption: "Each fibre runs on the right of its direction. The wider it is, the more it is in use.",
-		}}
+		caption := "Each fibre runs on the right of its direction. The wider it is, the more it is in use."
+		if f := worst[0]; f.Dropped > 0 {
+			caption += fmt.Sprintf(" The worst runs from %s to %s, and loses %s.", f.From, f.To, show.Ratio(fibreLoss(f)))
+		}
+		m := mapOf(r)
+		m.Worst = slices.Index(r.Links, worst[0])
+		s.Plates = []plate{{picture: m.Draw(), Caption: caption}}
 	} else {
 		s.Text = []string{"It has too many fibres to draw. result.json lists them."}
 	}
@@ -36,9 +43,6 @@ func topology(r *opsemu.Result) section {
 	if r.Design.Network.Topology.Tiered() {
 		s.tabulate(tierTable(r))
 	}
-	worst := slices.SortedStableFunc(slices.Values(r.Links), func(a, b opsemu.Fibre) int {
-		return cmp.Or(cmp.Compare(fibreLoss(b), fibreLoss(a)), cmp.Compare(b.Utilization, a.Utilization))
-	})
 	t := table{head("Worst fibres", "Delay", "Offered", "Loss", "In use")}
 	for _, f := range worst[:min(len(worst), mostFibresListed)] {
 		name := cell{Text: f.From + " to " + f.To, Class: "name", Label: true}
@@ -47,7 +51,22 @@ func topology(r *opsemu.Result) section {
 		t = append(t, append([]cell{name}, figures...))
 	}
 	s.tabulate(t)
+	s.tabulate(worstRoutes(r.Routes))
 	return s
+}
+
+// worstRoutes lists the routes that lose the largest share.
+func worstRoutes(routes []opsemu.Route) table {
+	loss := func(r opsemu.Route) float64 { return show.Share(r.Dropped, r.Offered) }
+	routes = slices.DeleteFunc(slices.Clone(routes), func(r opsemu.Route) bool { return r.Dropped == 0 })
+	slices.SortStableFunc(routes, func(a, b opsemu.Route) int { return cmp.Compare(loss(b), loss(a)) })
+	t := table{head("Worst routes", "Hops", "Offered", "Dropped", "Loss")}
+	for _, r := range routes[:min(len(routes), mostFibresListed)] {
+		name := cell{Text: r.From + " to " + r.To, Class: "name", Label: true}
+		figures := cells(fmt.Sprint(r.Hops), show.Count(r.Offered), show.Count(r.Dropped), show.Ratio(loss(r)))
+		t = append(t, append([]cell{name}, figures...))
+	}
+	return t
 }
 
 func mapOf(r *opsemu.Result) (m figure.Map) {

@@ -15,6 +15,7 @@ import (
 	"opsemu.example/opsemu/internal/present/save"
 	"opsemu.example/opsemu/internal/present/show"
 	"opsemu.example/opsemu/manifest"
+	"opsemu.example/opsemu/units"
 )
 
 var (
@@ -67,6 +68,19 @@ func (s *section) plot(file string, f figure.Figure, caption string) {
 // A table's first row is its head.
 type table [][]cell
 
+// mostAbreast figures fit side by side on a phone.
+const mostAbreast = 4
+
+// Crowded reports whether a narrow screen must wrap a row's figures. Each then bears its own heading.
+func (t table) Crowded() bool {
+	return len(slices.DeleteFunc(slices.Clone(t[0]), func(c cell) bool { return c.Label })) > mostAbreast
+}
+
+// Heading returns the whole heading of a column.
+func (t table) Heading(column int) string {
+	return strings.TrimSpace(t[0][column].Text + " " + t[0][column].Remark)
+}
+
 // A cell is a figure or a name, with a remark under it.
 type cell struct {
 	Text, Remark string
@@ -110,7 +124,10 @@ func head(label string, columns ...string) []cell {
 // absent is how package show writes a figure that does not apply.
 const absent = "-"
 
-// tabulate adds a table without its empty columns, unless it has no rows.
+// nothings are the cells that tell nothing by themselves.
+var nothings = []string{absent, show.Ratio(0), units.Seconds(0).String()}
+
+// tabulate adds a table without its empty columns, unless it has no rows or only zeros.
 func (s *section) tabulate(t table) {
 	for column := len(t[0]) - 1; column >= 0; column-- {
 		if !slices.ContainsFunc(t[1:], func(row []cell) bool { return row[column].Text != absent }) {
@@ -119,9 +136,11 @@ func (s *section) tabulate(t table) {
 			}
 		}
 	}
-	if len(t) > 1 {
-		s.Tables = append(s.Tables, t)
+	tells := func(c cell) bool { return !c.Label && !slices.Contains(nothings, c.Text) || c.Class == "fail" }
+	if !slices.ContainsFunc(slices.Concat(t[1:]...), tells) {
+		return
 	}
+	s.Tables = append(s.Tables, t)
 	if slices.ContainsFunc(slices.Concat(t...), func(c cell) bool { return strings.Contains(c.Text, " ± ") }) {
 		s.Key = relative
 	}

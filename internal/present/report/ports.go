@@ -115,8 +115,9 @@ func hops(r *opsemu.Result) section {
 			"The share of the packets reaching each node that it loses.")
 	}
 	if waits {
-		y := figure.Axis{Label: opsemu.LatQ.Definition().Title, Unit: figure.Seconds}
-		s.plot("", figure.Figure{X: x, Y: y, Series: []figure.Series{mean, p95}}, "The wait at each node.")
+		series := []figure.Series{mean, p95}
+		y := figure.Axis{Label: opsemu.LatQ.Definition().Title, Unit: figure.Seconds, Log: spansDecades(series)}
+		s.plot("", figure.Figure{X: x, Y: y, Series: series}, "The wait at each node.")
 	}
 	return s
 }

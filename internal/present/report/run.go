@@ -16,7 +16,9 @@ import (
 type RunPage struct {
 	Source
 	Result *opsemu.Result
-	Cards  []manifest.Card
+	// Amended is the result that --enforce mended to get this one, or nil.
+	Amended *opsemu.Result
+	Cards   []manifest.Card
 }
 
 // Run returns the report.html of a run. For its timeline it runs the start of the design again.
@@ -26,7 +28,7 @@ func Run(ctx context.Context, p RunPage) ([]byte, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	recipe, err := newRecipe(p.Source, []opsemu.Design{r.Design})
+	recipe, err := newRecipe(p.Source, []opsemu.Design{cmp.Or(p.Amended, r).Design})
 	if err != nil {
 		return nil, err
 	}
@@ -36,9 +38,14 @@ func Run(ctx context.Context, p RunPage) ([]byte, error) {
 	if r.Design.Conditions != "" {
 		about = append(about, "Conditions: "+r.Design.Conditions)
 	}
+	title := cmp.Or(r.Design.Name, show.Switch(r.Design))
+	answer = withContracts(answer, r, p.Cards)
+	if change := show.Enforcement(r); change != "" {
+		title += show.AsChanged
+		answer = slices.Insert(answer, 0, change)
+	}
 	return page{
-		Kind: "run", Title: cmp.Or(r.Design.Name, show.Switch(r.Design)), About: about,
-		Answer: withContracts(answer, r, p.Cards),
+		Kind: "run", Title: title, About: about, Answer: answer,
 		Sections: []section{
 			{Heading: "Warnings", Notes: r.Warnings},
 			figures(r), contracts(r),

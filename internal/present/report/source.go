@@ -19,6 +19,7 @@ import (
 type Source struct {
 	Command []string // the program's name first
 	Files   []string // the path of each design, as Command has it
+	Others  []string // the paths of the other files that Command names, to be read or written
 	Data    []string // the names of the files beside the report that hold its figures
 }
 
@@ -37,13 +38,25 @@ type recipe struct {
 type printedDesign struct{ File, Text string }
 
 // newRecipe takes a design for each of the source's files, and the paths of any further inputs.
+// It prints each design as it was given, so that the command makes every choice again.
 func newRecipe(s Source, designs []opsemu.Design, inputs ...string) (recipe, error) {
-	for _, d := range designs {
+	designs = slices.Clone(designs)
+	var named []string // by a file, though a change may have put another in its place
+	for i, d := range designs {
+		designs[i] = d.Given()
 		inputs = append(inputs, d.Files()...)
+		named = append(named, designs[i].Files()...)
 	}
-	r := recipe{Data: s.Data, inputNames: shortNames(inputs)}
-	r.Inputs = slices.Sorted(maps.Values(r.inputNames))
+	r := recipe{Data: s.Data, inputNames: shortNames(append(named, inputs...))}
+	for _, path := range inputs {
+		r.Inputs = append(r.Inputs, r.inputNames[path])
+	}
+	slices.Sort(r.Inputs)
+	r.Inputs = slices.Compact(r.Inputs)
 	var pairs []string
+	for _, path := range s.Others {
+		pairs = append(pairs, path, filepath.Base(path))
+	}
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(r.inputNames))) { // a.csv.gz before a.csv
 		pairs = append(pairs, path, r.inputNames[path])
 	}
@@ -62,7 +75,7 @@ func newRecipe(s Source, designs []opsemu.Design, inputs ...string) (recipe, err
 	}
 	for i, word := range s.Command {
 		switch before := s.Command[max(i-1, 0)]; {
-		case before == "--out":
+		case before == "--out" || slices.Contains(s.Others, word):
 			word = filepath.Base(word)
 		case strings.HasPrefix(before, "--") && strings.Contains(word, "="):
 			word = r.renameInputs(word)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/present/figure"
 	"opsemu.example/opsemu/internal/present/save"
 	"opsemu.example/opsemu/internal/present/show"
@@ -49,11 +50,11 @@ func Sweep(g Grid) (files []save.File, err error) {
 		}
 	}
 	p.Sections = append(p.Sections,
-		section{Heading: "Failed points", Notes: l.digest(func(p *Point) []string { return []string{p.Failure} })},
-		section{Heading: "Failed contracts", Notes: l.digest(func(p *Point) []string {
-			return show.Breaches("A point", p.resultOrEmpty())
+		section{Heading: "Failed points", Notes: l.digest(func(p *Point) fault.Warnings { return fault.Warnings{{Text: p.Failure}} })},
+		section{Heading: "Failed contracts", Notes: l.digest(func(p *Point) fault.Warnings {
+			return show.BreachesOf("A point", show.Failed(p.resultOrEmpty()))
 		})},
-		section{Heading: "Warnings", Notes: l.digest(func(p *Point) []string { return p.resultOrEmpty().Warnings })},
+		section{Heading: "Warnings", Notes: l.digest(func(p *Point) fault.Warnings { return show.WarningsOf(p.resultOrEmpty()) })},
 		l.listing(g.Gauges),
 	)
 	var inputs []string
@@ -170,8 +171,8 @@ func (l lattice) span(cells []int, read func(*opsemu.Result) opsemu.Metric) (lea
 const mostNotes = 12
 
 // digest gathers the points' messages. Of those that differ only in their figures it quotes the first.
-func (l lattice) digest(messages func(*Point) []string) (notes []string) {
-	remarks := show.Remarks(l.cells, func(cell int) []string { return messages(l.points[cell]) })
+func (l lattice) digest(messages func(*Point) fault.Warnings) (notes []string) {
+	remarks := show.Remarks(l.cells, func(cell int) fault.Warnings { return messages(l.points[cell]) })
 	for _, r := range remarks[:min(len(remarks), mostNotes)] {
 		where := describe(l.cells[r.First], l.dimensions)
 		if r.Others > 0 {

@@ -204,3 +204,18 @@ func BenchmarkSweep(b *testing.B) {
 		})
 	}
 }
+
+func TestTiedKeysGiveOnlyTheCurvesThatExist(t *testing.T) {
+	g := gridOf(t, geometricTail, "traffic.load=0.1,0.3,0.5", "switch.fdl.lines=1,2", "switch.wavelengths=1,4")
+	g.Points = slices.DeleteFunc(g.Points, func(p Point) bool { return p.Values[1] == "1" && p.Values[2] == "4" })
+	var names []string
+	for _, s := range newLayout(newLattice(g)).figure(gauge(opsemu.Loss), 0).Series {
+		names = append(names, s.Name)
+	}
+	if want := []string{"1, 1", "2, 1", "2, 4"}; !slices.Equal(names, want) {
+		t.Errorf("the curves are %q, want %q", names, want)
+	}
+	if page := string(sweepFiles(t, g)[0].Content); strings.Contains(page, "without end") {
+		t.Error("the page blames a queue")
+	}
+}

@@ -3,10 +3,12 @@ package save
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/gofrs/flock"
 )
@@ -19,24 +21,48 @@ var errHeld = errors.New("another process holds the lock")
 // that is killed. If the disk has no locks, hold returns that error and a release that does nothing.
 func hold(path string) (release func(), err error) {
 	for {
-		lock := flock.New(path, flock.SetPermissions(0o666))
-		locked, err := lock.TryLock()
+		lock, err := take(path)
 		if err != nil {
-			os.Remove(path)
 			return func() {}, err
-		}
-		if !locked {
-			return func() {}, errHeld
 		}
 		// The last holder may have removed the file after it was opened here. That lock would guard nothing.
 		opened, _ := lock.Stat()
 		if named, _ := os.Stat(path); os.SameFile(opened, named) {
-			return sync.OnceFunc(func() {
-				os.Remove(path)
-				lock.Unlock()
-			}), nil
+			return sync.OnceFunc(func() { giveUp(lock) }), nil
 		}
 		lock.Unlock()
+	}
+}
+
+// take opens a file for writing, which an exclusive lock needs on NFS, and locks it.
+func take(path string) (*flock.Flock, error) {
+	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+	locked, err := lock.TryLock()
+	if _, absent := os.Lstat(path); errors.Is(err, fs.ErrPermission) && absent == nil {
+		// It is another user's. A local disk can lock it read-only. NFS cannot, and it must then count as held.
+		lock = flock.New(path)
+		locked, _ = lock.TryLock()
+		err = nil
+	}
+	switch {
+	case errors.Is(err, syscall.ENOLCK), errors.Is(err, errors.ErrUnsupported): // so nobody holds it
+		os.Remove(path)
+		return nil, err
+	case err != nil:
+		return nil, err
+	case !locked:
+		return nil, errHeld
+	}
+	return lock, nil
+}
+
+// giveUp removes a lock's file while it is held, so that nobody locks a file that is about to go.
+// Windows removes no open file. There it goes afterwards, unless the next holder has it open.
+func giveUp(lock *flock.Flock) {
+	stillThere := os.Remove(lock.Path()) != nil
+	lock.Unlock()
+	if stillThere {
+		os.Remove(lock.Path())
 	}
 }
 

@@ -37,7 +37,7 @@ func (c Column) heading(r *opsemu.Result) string {
 	case r.Packets == nil:
 		return c.Gauge.String() + " (" + string(c.Form) + ")"
 	}
-	return string(c.Form)
+	return string(c.Form) + " " + c.Gauge.String()
 }
 
 func classColumns(r *opsemu.Result) []Column {
@@ -62,7 +62,7 @@ func classColumns(r *opsemu.Result) []Column {
 
 // FlowSizes returns a table with a row for each decade of bytes, if the flows span several.
 func FlowSizes(sizes []opsemu.FlowSize) [][]string {
-	rows := [][]string{{"flows of", "count", "fct", "p99", "slowdown", "p99"}}
+	rows := [][]string{{"flows of", "count", "fct", "fct p99", "slowdown", "slowdown p99"}}
 	for i := 0; len(sizes) > 1 && i < len(sizes); i++ {
 		s := sizes[i]
 		rows = append(rows, []string{

@@ -9,13 +9,16 @@ import (
 	"text/tabwriter"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/measure/result"
 )
 
 // Result writes a result as the terminal shows it.
 func Result(w io.Writer, r *opsemu.Result) error {
 	var page strings.Builder
-	if r.Design.Name != "" {
+	if Enforcement(r) != "" {
+		page.WriteString(Text(cmp.Or(r.Design.Name, "The design")) + AsChanged + "\n")
+	} else if r.Design.Name != "" {
 		page.WriteString(Text(r.Design.Name) + "\n")
 	}
 	headline := Headline(r.Design)
@@ -34,6 +37,19 @@ func Result(w io.Writer, r *opsemu.Result) error {
 	}
 	_, err := io.WriteString(w, page.String())
 	return err
+}
+
+// AsChanged follows the title of a design that --enforce changed.
+const AsChanged = ", as changed by --enforce"
+
+// Enforcement says how --enforce changed a result's design, or is empty if it did not.
+func Enforcement(r *opsemu.Result) string {
+	for _, w := range r.WarningDetails {
+		if w.Kind == fault.Enforced {
+			return w.Text
+		}
+	}
+	return ""
 }
 
 // Grid lines up rows of cells.

@@ -14,6 +14,7 @@ import (
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/present/report"
 	"opsemu.example/opsemu/internal/present/save"
 	"opsemu.example/opsemu/internal/present/show"
 	"opsemu.example/opsemu/internal/study/cards"
@@ -42,8 +43,6 @@ type Job struct {
 type Outcome struct {
 	*opsemu.Result
 	Strategy []manifest.Card `json:"strategy,omitempty"`
-
-	command []string // that reproduces it
 }
 
 // WriteTable writes an outcome as the terminal shows it.
@@ -120,9 +119,26 @@ func (j Job) check(design opsemu.Design, inputs []string) error {
 	return nil
 }
 
+// source returns the command that makes the same report again. A signature is no part of that.
+func (j Job) source() report.Source {
+	s := report.Source{Files: []string{j.File}}
+	s.Command = append([]string{"opsemu", "run", j.File}, show.Flags("--set", j.Changes)...)
+	for _, file := range [][2]string{{"--amends", j.Amends}, {"--departures", j.Departures}, {"--flows", j.Flows}} {
+		if file[1] != "" {
+			s.Command = append(s.Command, file[:]...)
+			s.Others = append(s.Others, file[1])
+		}
+	}
+	if j.Enforce {
+		s.Command = append(s.Command, "--enforce")
+	}
+	s.Command = append(s.Command, "--out", j.Out)
+	return s
+}
+
 // openRecords reads the key and the amended manifest, whose design it returns if that passed.
 func (j Job) openRecords() (out *folder, earlier *opsemu.Design, err error) {
-	out = &folder{path: j.Out, design: j.File}
+	out = &folder{path: j.Out, source: j.source()}
 	out.key, err = PrivateKey(j.Sign)
 	if err != nil || j.Amends == "" {
 		return out, nil, err
@@ -144,7 +160,7 @@ func (j Job) openRecords() (out *folder, earlier *opsemu.Design, err error) {
 // run returns the run of the design and, with Enforce, that of its repair. It returns those that
 // were finished even if it fails.
 func (j Job) run(ctx context.Context, design opsemu.Design, earlier *opsemu.Design) ([]Outcome, error) {
-	first := Outcome{command: append([]string{"opsemu", "run", j.File}, show.Flags("--set", j.Changes)...)}
+	var first Outcome
 	var err error
 	first.Result, err = j.Emulate(ctx, design)
 	if first.Result == nil {
@@ -158,7 +174,7 @@ func (j Job) run(ctx context.Context, design opsemu.Design, earlier *opsemu.Desi
 		return []Outcome{first}, err
 	}
 	card := first.Strategy[0]
-	second := Outcome{command: slices.Concat(first.command, show.Flags("--set", card.Set))}
+	var second Outcome
 	design, err = design.With(card.Set...)
 	if err == nil {
 		second.Result, err = j.Emulate(ctx, design)

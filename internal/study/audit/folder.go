@@ -19,7 +19,7 @@ var names = [...]string{"result.json", "report.html", "manifest.json"}
 // A folder is where runs are recorded.
 type folder struct {
 	path    string
-	design  string // the path of its file
+	source  report.Source
 	key     ed25519.PrivateKey
 	amended *manifest.Manifest
 }
@@ -63,10 +63,12 @@ func (f *folder) write(ctx context.Context, runs []Outcome) error {
 				own[j] = strings.Replace(name, ".", "-"+m.Digest()[:12]+".", 1)
 			}
 		}
-		page, err := report.Run(ctx, report.RunPage{
-			Source: report.Source{Command: run.command, Files: []string{f.design}, Data: []string{own[0], own[2]}},
-			Result: run.Result, Cards: run.Strategy,
-		})
+		contents := report.RunPage{Source: f.source, Result: run.Result, Cards: run.Strategy}
+		contents.Data = []string{own[0], own[2]}
+		if i > 0 {
+			contents.Amended = runs[0].Result
+		}
+		page, err := report.Run(ctx, contents)
 		if err != nil {
 			return err
 		}

@@ -253,3 +253,28 @@ func TestAHeadlineShowsASmallDifferenceAndAFailedContract(t *testing.T) {
 		lines(2, steady, "link: {length: 100.0002km}", "contracts: {loss_max: 1%}")))
 	says(t, c, "a slightly higher lat_end_to_end (by 979 ps, in", "b does not meet C60-1004 contention (fail): loss is")
 }
+
+func TestEachDesignKeepsItsPolicies(t *testing.T) {
+	const node = "{switch: {inputs: 4, wavelengths: 4, conversion: {mode: full}}"
+	const classes = node + ", traffic: {load: %v, classes: [{name: %s, share: 0.2, %s}, {name: bulk, share: 0.8}]}}"
+	plain := fmt.Sprintf(classes, 0.7, "gold", "priority: 1")
+	reserved := fmt.Sprintf(classes, 0.1, "gold", "priority: 1, reserve: 2")
+	c := compared(t, files(t, plain, reserved, node+"}"))
+	says(t, c, "b has a lower gold.loss", "a higher bulk.loss", "c has the same gold.loss", "keeps only its policies")
+	if a, b := c.Results[0].Packets.Offered, c.Results[1].Packets.Offered; a != b {
+		t.Errorf("they were offered %d and %d packets", a, b)
+	}
+	says(t, compared(t, files(t, reserved, plain), "traffic.load=0.7"), "b has a higher gold.loss")
+
+	shaped := compared(t, files(t, lines(2, smooth), lines(2, "{shaper: {rate: 40Gbps, bucket: 1500B}}")))
+	if d, _ := shaped.Difference(1, show.Gauge{Quantity: opsemu.LatAccess}); d.Verdict != Higher {
+		t.Errorf("the second design's shaper made a difference of %+v", d)
+	}
+	if _, err := Load(t.Context(), files(t, plain, node+", traffic: {shapr: {}}}")); !errors.Is(err, fault.ErrInput) {
+		t.Errorf("a misspelt policy gave %v", err)
+	}
+	_, err := Load(t.Context(), files(t, plain, fmt.Sprintf(classes, 0.7, "silver", "priority: 1")))
+	if !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), "no class silver") {
+		t.Errorf("a policy for a class that never arrives gave %v", err)
+	}
+}

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"reflect"
@@ -67,16 +66,26 @@ func namesOf(paths []string) []string {
 	return names
 }
 
-// add reads a later design. Its own traffic section may be missing, since the first one's replaces it.
+// add reads a later design. It keeps only the policies of its traffic section. If it has no such
+// section, it takes the first one's whole.
 func (l *Lineup) add(path, firstPath string, changes []string) error {
 	first, name := l.Designs[0], l.names[len(l.Designs)]
 	arrivals := first.Traffic
-	arrivals.SkipSelf = false // a circuit refuses the key
-	section, err := json.Marshal(arrivals)
-	if err != nil {
-		return err
+	arrivals.SkipSelf = false                    // a circuit refuses the key
+	own, ownErr := opsemu.Load(path, changes...) // its keys are there even if they are too few to run
+	given, treated := own.Given(), own.Traffic
+	switch {
+	case ownErr != nil && isBlank(given.Switch): // the file could not be decoded
+		return ownErr
+	case isBlank(given.Traffic):
+		treated = arrivals
+	case isBlank(own.Switch): // a change names a class that only the first design has
+		treated = given.Traffic
 	}
-	own, ownErr := opsemu.Load(path, changes...)
+	section, err := withPolicies(arrivals, treated)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	shared := []string{"traffic=" + string(section), fmt.Sprint("seed=", first.Seed)}
 	d, err := opsemu.Load(path, slices.Concat(changes, shared)...)
 	if err == nil && (d.Network == nil) != (first.Network == nil) {
@@ -93,9 +102,10 @@ func (l *Lineup) add(path, firstPath string, changes []string) error {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	if ownErr == nil && (!reflect.DeepEqual(own.Traffic, first.Traffic) || own.Seed != first.Seed) {
-		l.warnings = append(l.warnings, fmt.Sprintf("%s: its own traffic and seed give way to those of %s.",
-			name, l.names[0]))
+	own.Traffic.SkipSelf = false
+	if ownErr == nil && (!reflect.DeepEqual(own.Traffic, d.Traffic) || own.Seed != first.Seed) {
+		l.warnings = append(l.warnings, fmt.Sprintf("%s: its own traffic and seed give way to those of %s. "+
+			"It keeps only its policies, such as priorities and shapers.", name, l.names[0]))
 	}
 	for _, note := range fit(&d, fabricOf(first)) {
 		l.warnings = append(l.warnings, name+": "+note)

@@ -15,13 +15,10 @@ import (
 
 // resultsCSV has a row for each point. It ends with a column of failed contracts, and one of reasons
 // for failed points, each only if some point has any.
-func resultsCSV(varied []string, points []report.Point) []byte {
-	fields := make([]reflect.Type, len(varied))
-	for i, key := range varied {
-		fields[i], _ = typeOf(key) // the grid has checked it
-	}
+func resultsCSV(varied []string, changed unasked, points []report.Point) []byte {
+	variedCells, changedCells := valueCells(varied), valueCells(changed.keys)
 	gauges := columnsOf(results(points))
-	header := slices.Concat([]string{"design"}, varied, figureNames(gauges))
+	header := slices.Concat([]string{"design"}, varied, figureNames(gauges), changed.keys)
 	anyBreach := slices.ContainsFunc(points, func(p report.Point) bool { return failedContracts(p) != "" })
 	if anyBreach {
 		header = append(header, "failed_contracts")
@@ -32,12 +29,9 @@ func resultsCSV(varied []string, points []report.Point) []byte {
 	var table bytes.Buffer
 	w := csv.NewWriter(&table)
 	w.Write(header)
-	for _, p := range points {
-		row := []string{show.Cell(p.Design)}
-		for i, value := range p.Values {
-			row = append(row, valueCell(fields[i], value))
-		}
-		row = append(row, figures(gauges, p.Result)...)
+	for i, p := range points {
+		row := slices.Concat([]string{show.Cell(p.Design)}, variedCells(p.Values), figures(gauges, p.Result),
+			changedCells(changed.values[i]))
 		if anyBreach {
 			row = append(row, failedContracts(p))
 		}
@@ -96,6 +90,20 @@ func numberCell(x *float64) string {
 		return ""
 	}
 	return strconv.FormatFloat(*x, 'g', -1, 64)
+}
+
+// valueCells returns a function that gives the cells of a value for each of some keys.
+func valueCells(keys []string) func(values []string) []string {
+	fields := make([]reflect.Type, len(keys))
+	for i, key := range keys {
+		fields[i], _ = typeOf(key) // the grid has checked it, or a design has it
+	}
+	return func(values []string) (cells []string) {
+		for i, value := range values {
+			cells = append(cells, valueCell(fields[i], value))
+		}
+		return cells
+	}
 }
 
 // valueCell gives a varied key's value as a plain number, where it is one.

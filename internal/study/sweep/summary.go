@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/present/report"
 	"opsemu.example/opsemu/internal/present/show"
 )
@@ -22,6 +23,9 @@ type Summary struct {
 	Job       *Job      `json:"slurm,omitzero"`
 	ModelOnly bool      `json:"model_only,omitzero"`
 
+	// ResolvedKeys were not varied, and yet resolve differently between the points.
+	ResolvedKeys []string `json:"resolved_keys,omitempty"`
+
 	gauges []show.Gauge // that the table shows
 }
 
@@ -29,7 +33,8 @@ type Summary struct {
 type Outcome struct {
 	Design   string         `json:"design"`
 	Values   []string       `json:"values"`
-	Record   string         `json:"record,omitzero"` // the file with its whole result
+	Resolved []string       `json:"resolved,omitempty"` // a value for each of ResolvedKeys
+	Record   string         `json:"record,omitzero"`    // the file with its whole result
 	Failure  string         `json:"failure,omitzero"`
 	Loss     *opsemu.Metric `json:"loss,omitzero"`
 	LatQ     *opsemu.Metric `json:"lat_q,omitzero"`
@@ -38,6 +43,8 @@ type Outcome struct {
 	Metrics         map[string]opsemu.Metric `json:"metrics,omitempty"` // those of the table, by name
 	FailedContracts []opsemu.Contract        `json:"failed_contracts,omitempty"`
 	Unsettled       bool                     `json:"unsettled,omitzero"`
+
+	warnings fault.Warnings
 }
 
 // A Job is a Slurm job array that is ready to submit.
@@ -56,6 +63,7 @@ func (s *Summary) add(p report.Point, f folder, hash string, mishaps map[string]
 	if r := p.Result; r != nil {
 		o.Loss, o.LatQ = new(r.Metrics[opsemu.Loss]), new(r.Metrics[opsemu.LatQ])
 		o.Warnings, o.FailedContracts = r.Warnings, show.Failed(r)
+		o.warnings = show.WarningsOf(r)
 		o.Unsettled = r.Packets != nil && !r.Window.Settled
 		o.Metrics = map[string]opsemu.Metric{}
 		for _, g := range s.gauges {

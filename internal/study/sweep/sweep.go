@@ -82,8 +82,11 @@ func (s Sweep) Run(ctx context.Context) (*Summary, error) {
 	}
 	summary.gauges = gauges
 	summary.Notes = append(summary.Notes, s.absentGauges(gauges, points)...)
+	changed := unaskedChanges(g.keys, points)
+	summary.ResolvedKeys = changed.keys
 	for i, p := range points {
 		summary.add(p, f, g.points[i].hash, mishaps)
+		summary.Points[i].Resolved = changed.values[i]
 	}
 	if s.Plan != "" || s.Shard.count > 1 {
 		return summary, nil
@@ -97,7 +100,7 @@ func (s Sweep) Run(ctx context.Context) (*Summary, error) {
 	if errReport != nil {
 		files = nil
 	}
-	results := save.File{Path: resultsName, Content: resultsCSV(g.keys, points)}
+	results := save.File{Path: resultsName, Content: resultsCSV(g.keys, changed, points)}
 	summary.Files, err = f.publish(slices.Insert(files, 0, results))
 	return summary, cmp.Or(err, errReport)
 }

@@ -8,13 +8,15 @@ import (
 	"slices"
 	"strings"
 
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/present/show"
 )
 
 // What fits a screen. The files hold the rest.
 const (
-	maxRows    = 50
-	maxRemarks = 5
+	maxRows     = 50
+	maxRemarks  = 5
+	maxResolved = 24 // letters of a value that the user did not type
 )
 
 // Table writes a summary as the terminal shows it. Of a job it writes only the command, for a
@@ -24,14 +26,9 @@ func Table(w io.Writer, s *Summary) error {
 		_, err := fmt.Fprintln(w, s.Job.Command)
 		return err
 	}
-	failures := s.remarks(func(o Outcome) []string { return []string{o.Failure} })
-	warnings := s.remarks(func(o Outcome) []string { return o.Warnings })
-	breaches := s.remarks(func(o Outcome) (sentences []string) {
-		for _, c := range o.FailedContracts {
-			sentences = append(sentences, "it does not meet "+show.Breach(c)+".")
-		}
-		return sentences
-	})
+	failures := s.remarks(func(o Outcome) fault.Warnings { return fault.Warnings{{Text: o.Failure}} })
+	warnings := s.remarks(func(o Outcome) fault.Warnings { return o.warnings })
+	breaches := s.remarks(func(o Outcome) fault.Warnings { return show.BreachesOf("it", o.FailedContracts) })
 	var failed string
 	for _, failure := range failures {
 		failed += show.Wrap("failed: ", failure)
@@ -47,7 +44,7 @@ func (s *Summary) rows() string {
 		return ""
 	}
 	var columns []show.Column
-	head := append([]string{"design"}, s.Keys...)
+	head := slices.Concat([]string{"design"}, s.Keys, s.ResolvedKeys)
 	for _, g := range s.gauges {
 		own := g.Columns(s.ModelOnly)
 		columns = append(columns, own...)
@@ -91,6 +88,12 @@ func (o Outcome) row(columns []show.Column) []string {
 	for _, value := range o.Values {
 		row = append(row, show.Text(cmp.Or(value, "-")))
 	}
+	for _, value := range o.Resolved {
+		if letters := []rune(value); len(letters) > maxResolved {
+			value = string(letters[:maxResolved-3]) + "..."
+		}
+		row = append(row, show.Text(cmp.Or(value, "-")))
+	}
 	for _, c := range columns {
 		row = append(row, c.Cell(o.Metrics[c.Gauge.String()]))
 	}
@@ -105,7 +108,7 @@ func (o Outcome) row(columns []show.Column) []string {
 
 // remarks gives each sentence about the points once, with where it holds. Of those that differ only
 // in their figures it quotes the first.
-func (s *Summary) remarks(about func(Outcome) []string) (texts []string) {
+func (s *Summary) remarks(about func(Outcome) fault.Warnings) (texts []string) {
 	remarks := show.Remarks(s.Points, about)
 	for _, r := range remarks[:min(len(remarks), maxRemarks)] {
 		text := "At " + s.label(s.Points[r.First]) + ": " + r.Text
