@@ -54,7 +54,8 @@ run: {packets: 1k, replications: 2}`,
 traffic: {model: pcap, file: capture.pcapng, ports_by: address, hosts: [{prefix: 10.0.0.0/8, port: 0}], max_gap: 1s, mtu: 1kB, load: 0.4,
   overhead: 24B, decapsulate: true}`,
 	"network: {topology: clos, leaves: 2, spines: 2, hosts: 2}\nlink: {length: 1m}\ntraffic: {load: 0.5}\nrun: {packets: 1k, replications: 1}",
-	"network: {topology: fat-tree, radix: 2}\nlink: {length: 1m}\ntraffic: {load: 0.5}\nrun: {packets: 1k, replications: 1}",
+	"network: {topology: fat-tree, radix: 2, routing: alternate, paths: 2, outages: [{link: [t0, a0], from: 0, to: 1ms}], reroute_after: 1us}\n" +
+		"link: {length: 1m}\ntraffic: {model: calls, holding: 1ms, load: 0.5}\nrun: {packets: 1k, replications: 1}",
 	`switch: {wavelengths: 2, conversion: {mode: full, choice: random}}
 network: {links: [{from: a, to: b, length: 1km}, {from: b, to: c}, {from: c, to: a}], directed: true, endpoints: [a, b], metric: length,
   offset_per_hop: 1us, overrides: [{nodes: [b], switch: {fdl: {lines: 2}}}]}

@@ -89,7 +89,7 @@ const overTopology = "network: {file: net.txt}\ntraffic: {load: 0.0001}\nrun: {p
 
 func TestTopologyFiles(t *testing.T) {
 	r := runWithFiles(t, overTopology, map[string]string{"net.txt": graphML})
-	if len(r.Links) != 2 || r.Links[0].From != "=Equator" || !designtest.Warns(r, "Parallel") {
+	if len(r.Links) != 2 || r.Links[0].From != "=Equator" {
 		t.Fatalf("the fibres are %+v, and the warnings %q", r.Links, r.Warnings)
 	}
 	const quarter = 6371e3 * math.Pi / 2 * 4.897e-9

@@ -17,5 +17,5 @@ run:
 
 sweep:
   - {key: traffic.load, values: [0.4, 0.6, 0.8, 1]}
-  - {key: network.routing, values: [shortest, shortest, shortest, deflection]}
+  - {key: network.routing, values: [ecmp, ecmp, ecmp, deflection]}
   - {key: switch.fdl.lines, values: [0, 1, 2, 0], tie: true}

@@ -2,10 +2,10 @@
 # Group: Published results
 #
 # Rosberg, Vu, Zukerman and White, IEEE J. Sel. Areas Commun. 21(7), 2003. Their fixed point is the approximation.
-# The loads are ours.
+# They assume one fixed route for each pair. The loads are ours.
 name: Rosberg et al. 2003
 
-network: {file: nsfnet.txt}
+network: {file: nsfnet.txt, routing: shortest}
 
 link: {length: 100km}
 

@@ -27,11 +27,14 @@ type Config struct {
 	File         string      `json:"file,omitzero" file:"true" doc:"GraphML, or a table of from, to and perhaps length."`
 	Directed     bool        `json:"directed,omitzero" doc:"Each link is one fibre. Otherwise it is one each way."`
 	Endpoints    []string    `json:"endpoints,omitzero" doc:"The nodes that send and receive. Unset, the lowest tier, or else all."`
-	Routing      Routing     `json:"routing,omitzero" default:"shortest" oneof:"shortest deflection" doc:"Whether a packet may leave its fixed route."`
+	Routing      Routing     `json:"routing,omitzero" default:"ecmp" oneof:"ecmp spray shortest alternate deflection" doc:"How a packet or a call picks among the paths."`
+	Paths        units.Count `json:"paths,omitzero" default:"3" min:"1" max:"16" doc:"Alternate: the routes that a call tries."`
 	Metric       Metric      `json:"metric,omitzero" default:"hops" oneof:"hops length" doc:"What a shortest path has least of."`
-	MaxHops      units.Count `json:"max_hops,omitzero" default:"64" min:"1" max:"10000" doc:"Deflection: the most links that a packet may cross."`
+	MaxHops      units.Count `json:"max_hops,omitzero" min:"1" max:"10000" doc:"Deflection: the most links that a packet may cross. Unset, 64 more than the longest route."`
 	OffsetPerHop units.Time  `json:"offset_per_hop,omitzero" max:"1s" doc:"A burst's header leads it by this for each hop still to go."`
 	Overrides    []Override  `json:"overrides,omitzero" doc:"Nodes that differ from the switch section."`
+	Outages      []Outage    `json:"outages,omitzero" doc:"Times at which a link starts nothing."`
+	RerouteAfter units.Time  `json:"reroute_after,omitzero" max:"1h" doc:"How long the routes take to learn of a failure or a repair."`
 }
 
 // A Link joins two nodes, by their names.
@@ -39,14 +42,29 @@ type Link struct {
 	From   string      `json:"from" required:"true" doc:"A node's name."`
 	To     string      `json:"to" required:"true" doc:"Another's."`
 	Length units.Delay `json:"length,omitzero" min:"1ps" max:"1h" doc:"Its length or delay. link.length if it is unset."`
+	Rate   units.Rate  `json:"rate,omitzero" min:"1kbps" max:"8Tbps" doc:"Of each wavelength, between nodes that store packets. switch.rate if it is unset."`
 }
+
+// An Outage is a time in which the fibres between two nodes start nothing. Under steady traffic it
+// counts from the end of the warm-up.
+type Outage struct {
+	Link []string   `json:"link" required:"true" doc:"The names of its two ends."`
+	From units.Time `json:"from" required:"true" doc:"When it fails."`
+	To   units.Time `json:"to" required:"true" doc:"When it works again."`
+}
+
+// maxOutages bounds the work of finding the routes anew for each.
+const maxOutages = 1000
 
 // Routing says how a packet's next fibre is chosen.
 type Routing string
 
 // The routings.
 const (
+	ECMP       Routing = "ecmp"       // a flow keeps to one of the shortest paths, and any other packet draws one
+	Spray      Routing = "spray"      // every packet draws one
 	Shortest   Routing = "shortest"   // one fixed route for each pair
+	Alternate  Routing = "alternate"  // a call tries Paths routes in turn
 	Deflection Routing = "deflection" // any free output, and those on shortest paths first
 )
 
@@ -88,7 +106,23 @@ func (c Config) Validate() error {
 			"this does not go with network.routing deflection, whose hops are not known beforehand").
 			Advise("change one, or give a class an offset")
 	}
-	return cmp.Or(c.validateShape(), c.validateOverrides())
+	return cmp.Or(c.validateShape(), c.validateOutages(), c.validateOverrides())
+}
+
+func (c Config) validateOutages() error {
+	if len(c.Outages) > maxOutages {
+		return fault.Key("network.outages", "%d are past the limit of %d", len(c.Outages), maxOutages).Advise("list fewer")
+	}
+	for i, o := range c.Outages {
+		key := fmt.Sprintf("network.outages[%d]", i)
+		if len(o.Link) != 2 {
+			return fault.Key(key+".link", "a link has two ends").Advise("name both, as in [a, b]")
+		}
+		if o.To <= o.From {
+			return fault.Key(key+".to", "the outage must end after it starts").Advise("write a time after %v", o.From)
+		}
+	}
+	return nil
 }
 
 func (c Config) validateOverrides() error {
@@ -127,6 +161,10 @@ var scopes = []keys.Scope[Config]{
 		Applies: func(c *Config) bool { return c.Topology == FatTree }},
 	{Keys: "directed", Needs: "to a line, a ring, a torus, network.links or network.file",
 		Applies: func(c *Config) bool { return !c.Topology.Tiered() }},
+	{Keys: "paths", Needs: "when network.routing is alternate",
+		Applies: func(c *Config) bool { return c.Routing == Alternate }},
+	{Keys: "reroute_after", Needs: "when network.outages is set",
+		Applies: func(c *Config) bool { return len(c.Outages) > 0 }},
 	{Keys: "max_hops", Needs: "when network.routing is deflection",
 		Applies: func(c *Config) bool { return c.Routing == Deflection }},
 }

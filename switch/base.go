@@ -12,6 +12,7 @@ type base struct {
 	out       *wire.Outbox
 	stream    random.Stream
 	outages   outages
+	timings   []wire.Timing // by output; nil if all have the fabric's
 	limits    wire.Limits
 	classes   wire.Classes
 	levels    int        // of priority
@@ -21,6 +22,14 @@ type base struct {
 // channel numbers a wavelength of a port.
 func (b *base) channel(port uint16, wavelength uint8) int {
 	return int(port)*b.Wavelengths + int(wavelength)
+}
+
+// holdAtOutput returns how long a packet keeps a wavelength of its output, whose rate may be its own.
+func (b *base) holdAtOutput(p *wire.Packet) units.Time {
+	if b.timings != nil {
+		return b.timings[p.Output].Hold(p.Size)
+	}
+	return b.Hold(p.Size)
 }
 
 func (b *base) level(p *wire.Packet) int { return b.classes[p.Class].Level }

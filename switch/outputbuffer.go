@@ -211,7 +211,7 @@ func (n *outputBuffer) start(p *wire.Packet, now units.Time) {
 		p.Marks |= wire.Contended
 		p.Wavelength = uint8(slices.IndexFunc(ends, func(end units.Time) bool { return end <= now }))
 	}
-	ends[p.Wavelength] = now + n.Hold(p.Size)
+	ends[p.Wavelength] = now + n.holdAtOutput(p)
 	n.sizes[n.channel(p.Output, p.Wavelength)] = p.Size
 	n.sending[p.Output]++
 	n.events.Push(ends[p.Wavelength], release{p.Output, p.Wavelength})

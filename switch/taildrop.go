@@ -21,7 +21,7 @@ func newTailDrop(b base) *tailDrop {
 }
 
 func (n *tailDrop) Advance(arrivals []wire.Packet, _ units.Time) error {
-	if n.outputs[0].Simple() {
+	if n.outputs[0].Simple() && n.timings == nil {
 		n.scheduleEach(arrivals, n.schedule)
 		return nil
 	}
@@ -48,7 +48,7 @@ func (n *tailDrop) keep(p *wire.Packet) bool {
 func (n *tailDrop) place(p *wire.Packet) { n.offer(p, n.outputs[p.Output].Earliest()) }
 
 func (n *tailDrop) offer(p *wire.Packet, wavelength int) {
-	if start, ok := n.outputs[p.Output].Offer(p.At, n.Hold(p.Size), p.Size, wavelength); ok {
+	if start, ok := n.outputs[p.Output].Offer(p.At, n.holdAtOutput(p), p.Size, wavelength); ok {
 		n.out.Add(p, start).Wavelength = uint8(wavelength)
 	} else {
 		n.out.Drop(p, wire.BufferFull)

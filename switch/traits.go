@@ -88,7 +88,7 @@ func (c Config) traits() part.Node {
 func (c *Config) base(site part.Site) base {
 	b := base{
 		Fabric: site.Fabric, outages: newOutages(c.Outages, site.Fabric), limits: c.limits(),
-		classes: site.Classes, levels: site.Classes.Levels(), slotGuard: site.Circuits.Guard,
+		timings: site.Timings, classes: site.Classes, levels: site.Classes.Levels(), slotGuard: site.Circuits.Guard,
 	}
 	if site.Classes == nil {
 		b.classes = wire.Classes{{}}

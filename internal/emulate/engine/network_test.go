@@ -79,7 +79,7 @@ func TestRandomNetworksAgreeWithASlowOne(t *testing.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		nodes := 2 + random.IntN(5)
 		slow := slowNetwork{processing: units.Time(random.IntN(9000)), free: map[[2]int]units.Time{}}
-		d := opsemu.Design{Network: &network.Config{}, Switch: opswitch.Config{ProcessingTime: slow.processing}}
+		d := opsemu.Design{Network: &network.Config{Routing: network.Shortest}, Switch: opswitch.Config{ProcessingTime: slow.processing}}
 		for node := range nodes {
 			slow.lengths = append(slow.lengths, make([]units.Time, nodes))
 			for i, other := range random.Perm(node) {

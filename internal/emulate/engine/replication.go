@@ -102,7 +102,7 @@ func newReplication(s *Setup, seed random.Seed, w *worker, o Observer) *replicat
 	}
 	r.outbox.Receive, r.outbox.Inputs = r.tally.Collect, states
 	if s.Layout != nil {
-		r.node = fabric.New(s.Layout, seed, r.tally)
+		r.node = fabric.New(s.Layout, fabric.Play{Seed: seed, Inputs: states}, r.tally)
 	} else {
 		r.node = s.Node.New(seed.Stream(random.Node, 0), &r.outbox)
 	}

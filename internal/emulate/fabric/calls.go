@@ -1,50 +1,94 @@
 package fabric
 
 import (
-	"slices"
+	"math/bits"
 
-	"opsemu.example/opsemu/internal/emulate/random"
+	"opsemu.example/opsemu/internal/emulate/ladder"
+	"opsemu.example/opsemu/internal/emulate/topo"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
 
-// calls plays a layout whose traffic takes a whole route at once, or is blocked. Between two nodes that
+// calls plays a network whose traffic takes a whole route at once, or is blocked. Between two nodes that
 // convert, a call takes the lowest wavelength that is free on every link.
 type calls struct {
 	*Layout
 	observer Observer
-	router   wire.Router
-	ends     []units.Time // of the last call on each wavelength of each link
+	router   *routes
+	working  *topo.Timeline // the network as it is, which the routes may not know yet
+
+	free     []wavelengths // by link
+	releases ladder.Queue[channel]
 
 	journey wire.Journey
-	route   []hop
+	route   []int   // of links
+	picks   []uint8 // the wavelength on each of them
 	exits   []int
-	free    []uint8 // the wavelengths that are free on all links since the last node that converts
 	trip    wire.Trip
 }
 
-// A hop is one link of a call's route.
-type hop struct {
-	link       int
-	converts   bool // the node before it does
+// A channel is one wavelength of a link.
+type channel struct {
+	link       int32
 	wavelength uint8
 }
 
-func newCalls(l *Layout, seed random.Seed, o Observer) *calls {
-	return &calls{Layout: l, observer: o, router: l.NewRouter(seed), ends: make([]units.Time, len(l.Links)*l.Wavelengths)}
+// wavelengths is a set, with a bit for each.
+type wavelengths [4]uint64
+
+func (s *wavelengths) add(w uint8)    { s[w/64] |= 1 << (w % 64) }
+func (s *wavelengths) remove(w uint8) { s[w/64] &^= 1 << (w % 64) }
+
+// keep removes the wavelengths that are not in another set.
+func (s *wavelengths) keep(other *wavelengths) {
+	for i := range s {
+		s[i] &= other[i]
+	}
+}
+
+func (s *wavelengths) lowest() (w uint8, ok bool) {
+	for i, word := range s {
+		if word != 0 {
+			return uint8(64*i + bits.TrailingZeros64(word)), true
+		}
+	}
+	return 0, false
+}
+
+func (s *wavelengths) count() (n int) {
+	for _, word := range s {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+func newCalls(l *Layout, p Play, o Observer) *calls {
+	c := &calls{Layout: l, observer: o, router: l.NewRouter(p).(*routes), free: make([]wavelengths, len(l.Links))}
+	c.working = topo.NewTimeline(c.router.Graph, c.router.Outages, 0)
+	for link := range c.free {
+		for w := range l.Wavelengths {
+			c.free[link].add(uint8(w))
+		}
+	}
+	return c
 }
 
 func (c *calls) Advance(arrivals []wire.Packet, _ units.Time) error {
 	for i := range arrivals {
 		j, t := &c.journey, &c.trip
-		*j = wire.Journey{Packet: arrivals[i], Way: wire.Way{Via: wire.Nowhere}}
+		j.Packet, j.Way = arrivals[i], wire.Way{Via: wire.Nowhere}
 		j.Marks &^= wire.Contended
-		c.findRoute(j)
-		t.Outcome = wire.Outcome{Packet: j.Packet, Start: j.At}
-		t.Last, t.Fate = c.assign(&j.Packet)
-		if t.Fate == wire.Delivered {
+		for c.releases.Next() <= j.At {
+			_, ended := c.releases.Pop()
+			c.free[ended.link].add(ended.wavelength)
+		}
+		t.Packet, t.Start = j.Packet, j.At
+		t.Last, t.Fate = c.setUp(j)
+		switch t.Fate {
+		case wire.Delivered:
 			c.connect(j, &t.Outcome)
-		} else {
+		case wire.NoRoute:
+		default:
 			c.observer.Tried(t.Last, &t.Outcome)
 		}
 		t.Way = wire.Way{Delays: j.Delays, Hops: uint16(len(c.route))}
@@ -53,54 +97,75 @@ func (c *calls) Advance(arrivals []wire.Packet, _ units.Time) error {
 	return nil
 }
 
-// findRoute follows the router from a call's source to its destination.
-func (c *calls) findRoute(j *wire.Journey) {
+// setUp finds a call a route and its wavelengths. If there is none, it returns where the call's
+// first route is blocked, and why.
+func (c *calls) setUp(j *wire.Journey) (blocker int, fate wire.Fate) {
 	c.route = c.route[:0]
 	for site := c.Entries[j.Input]; site != c.Entries[j.Output]; {
 		c.exits = c.router.Exits(c.exits[:0], site, j, j.At)
+		if len(c.exits) == 0 {
+			return c.stranded(site), wire.NoRoute
+		}
 		link := c.Sites[site].First + c.exits[0]
-		c.route = append(c.route, hop{link: link, converts: c.Sites[site].Converts})
+		c.route = append(c.route, link)
 		site = c.Links[link].To
 	}
-}
-
-// assign picks the wavelengths, or returns the first link at which none is left, and why.
-func (c *calls) assign(p *wire.Packet) (blocker int, fate wire.Fate) {
-	stretch := 0 // where the links begin that must have one wavelength
-	for i, hop := range c.route {
-		ends := c.ends[hop.link*c.Wavelengths:][:c.Wavelengths]
-		if i == 0 || hop.converts {
-			stretch, c.free = i, c.free[:0]
-			for w := range ends {
-				c.free = append(c.free, uint8(w))
-			}
-		}
-		idle := 0
-		for _, end := range ends {
-			if end <= p.At {
-				idle++
-			}
-		}
-		c.free = slices.DeleteFunc(c.free, func(w uint8) bool { return ends[w] > p.At })
-		if len(c.free) == 0 {
-			return hop.link, wire.NoChannel
-		}
-		if idle <= c.Classes[p.Class].Yield {
-			return hop.link, wire.Reserved
-		}
-		for k := stretch; k <= i; k++ {
-			c.route[k].wavelength = c.free[0]
+	blocker, fate = c.assign(&j.Packet)
+	if fate == wire.Delivered || c.router.Paths < 2 {
+		return blocker, fate
+	}
+	for _, route := range c.router.known.At(j.At).Loopless(int(j.Input), int(j.Output), c.router.Paths)[1:] {
+		c.route = append(c.route[:0], route...)
+		if _, fate := c.assign(&j.Packet); fate == wire.Delivered {
+			return 0, fate
 		}
 	}
+	return blocker, fate
+}
+
+// assign picks the wavelengths of the route, or returns the first link at which none is left, and why.
+func (c *calls) assign(p *wire.Packet) (blocker int, fate wire.Fate) {
+	working, reserve := c.working.At(p.At), c.Classes[p.Class].Yield
+	var common wavelengths // free on all the links since the last node that converts
+	var lowest uint8       // of those
+	c.picks = c.picks[:0]
+	for hop, link := range c.route {
+		free := &c.free[link]
+		if hop == 0 || c.Sites[working.Fibres[link].From].Converts {
+			c.pick(lowest, hop)
+			common = *free
+		}
+		common.keep(free)
+		var found bool
+		switch lowest, found = common.lowest(); {
+		case working.Down(link):
+			return link, wire.Outage
+		case !found:
+			return link, wire.NoChannel
+		case reserve > 0 && free.count() <= reserve:
+			return link, wire.Reserved
+		}
+	}
+	c.pick(lowest, len(c.route))
 	return 0, wire.Delivered
 }
 
+// pick gives a wavelength to the links before a hop that have none yet.
+func (c *calls) pick(wavelength uint8, hop int) {
+	for len(c.picks) < hop {
+		c.picks = append(c.picks, wavelength)
+	}
+}
+
 func (c *calls) connect(j *wire.Journey, o *wire.Outcome) {
-	for _, hop := range c.route {
-		c.ends[hop.link*c.Wavelengths+int(hop.wavelength)] = o.At + c.Hold(o.Size)
-		c.observer.Tried(hop.link, o)
-		c.cross(j, &c.Links[hop.link], o.At)
-		if hop.wavelength != c.route[0].wavelength {
+	end := o.At + c.Hold(o.Size)
+	for hop, link := range c.route {
+		wavelength := c.picks[hop]
+		c.free[link].remove(wavelength)
+		c.releases.Push(end, channel{int32(link), wavelength})
+		c.observer.Tried(link, o)
+		j.Delays.Add(c.Links[link].Delays)
+		if wavelength != c.picks[0] {
 			o.Marks |= wire.Converted
 		}
 	}

@@ -1,36 +1,18 @@
 package fabric
 
 import (
-	"opsemu.example/opsemu/internal/emulate/random"
 	"opsemu.example/opsemu/internal/emulate/slab"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
 
 // A Deflector is a router whose packets try one output after another until the node takes them.
-// The first of its Exits is the packet's fixed route, against which a loss is counted.
+// The first of its Exits is the output against which a loss is counted.
 type Deflector interface {
 	wire.Router
 	// Choices appends, in the order in which to try them, the outputs on shortest paths, or else
 	// the others that lead to the packet's destination.
-	Choices(into []int, node int, j *wire.Journey, shortest bool) []int
-}
-
-// deflection is the Deflector of a network. It tries equal outputs in random order.
-type deflection struct {
-	shortest
-	streams []random.Stream // by node
-}
-
-func (d *deflection) Choices(into []int, node int, j *wire.Journey, shortest bool) []int {
-	first, end := d.graph.Out(node)
-	for fibre := first; fibre < end; fibre++ {
-		if reaches, short := d.graph.Leads(fibre, int(j.Output)); reaches && short == shortest {
-			into = append(into, fibre-first)
-		}
-	}
-	random.Shuffle(&d.streams[node], into)
-	return into
+	Choices(into []int, node int, j *wire.Journey, at units.Time, shortest bool) []int
 }
 
 // A trial offers a packet to one output of a node. If the node drops it at once, the fabric hears
@@ -55,7 +37,7 @@ func (f *Fabric) deflect(st *station, router Deflector, packets []wire.Packet) e
 	left := packets[:0]
 	for _, p := range packets {
 		if int(f.journeys.At(p.Tag).Hops) >= f.MaxHops {
-			f.drop(st, p, wire.HopLimit)
+			f.drop(p, wire.HopLimit)
 			continue
 		}
 		placed, err := f.try(st, router, &p, true)
@@ -72,7 +54,7 @@ func (f *Fabric) deflect(st *station, router Deflector, packets []wire.Packet) e
 			return err
 		}
 		if !placed {
-			f.drop(st, p, p.Fate)
+			f.drop(p, p.Fate)
 		}
 	}
 	return nil
@@ -82,7 +64,7 @@ func (f *Fabric) deflect(st *station, router Deflector, packets []wire.Packet) e
 func (f *Fabric) try(st *station, router Deflector, p *wire.Packet, shortest bool) (placed bool, err error) {
 	j := f.journeys.At(p.Tag)
 	before := j.Deflected
-	f.exits = router.Choices(f.exits[:0], st.index, j, shortest)
+	f.exits = router.Choices(f.exits[:0], st.index, j, p.At, shortest)
 	for _, output := range f.exits {
 		j.Deflected = before || !shortest
 		f.trial = trial{tag: p.Tag, offer: [1]wire.Packet{*p}}

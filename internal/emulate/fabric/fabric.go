@@ -3,7 +3,6 @@ package fabric
 import (
 	"opsemu.example/opsemu/internal/emulate/ladder"
 	"opsemu.example/opsemu/internal/emulate/merge"
-	"opsemu.example/opsemu/internal/emulate/random"
 	"opsemu.example/opsemu/internal/emulate/slab"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
@@ -49,19 +48,19 @@ type event struct {
 const added = 1<<16 - 1
 
 // New returns the node that plays a layout.
-func New(l *Layout, seed random.Seed, o Observer) wire.Node {
+func New(l *Layout, p Play, o Observer) wire.Node {
 	if l.Calls {
-		return newCalls(l, seed, o)
+		return newCalls(l, p, o)
 	}
-	f := &Fabric{Layout: l, observer: o, router: l.NewRouter(seed), step: l.step()}
+	f := &Fabric{Layout: l, observer: o, router: l.NewRouter(p), step: l.step()}
 	f.outbox.Receive = f.receiveAll
-	if l.Lead != nil {
-		f.outbox.Lead = func(p *wire.Packet) units.Time { return l.Lead(f.serving.index, &f.journeys.At(p.Tag).Packet) }
+	if l.OffsetPerHop > 0 {
+		f.outbox.Lead = func(p *wire.Packet) units.Time { return l.lead(f.journeys.At(p.Tag)) }
 	}
 	f.stations = make([]*station, len(l.Sites))
 	for i := range l.Sites {
 		if l.Sites[i].Outputs > 0 {
-			f.stations[i] = f.newStation(i, seed)
+			f.stations[i] = f.newStation(i, p.Seed)
 		}
 	}
 	return f
@@ -127,7 +126,10 @@ func (f *Fabric) begin(p *wire.Packet) (slab.Handle, *wire.Journey) {
 func (f *Fabric) enter(p *wire.Packet) {
 	site := f.Entries[p.Input]
 	tag, j := f.begin(p)
-	j.At += f.lead(site, p)
+	if f.OffsetPerHop > 0 {
+		j.Planned = uint16(f.router.(*routes).plannedHops(p))
+	}
+	j.At += f.lead(j)
 	j.Marks &^= wire.Contended // Packets for one destination are rivals only where they meet.
 	f.arrive(p.At, event{tag, uint16(site), added})
 }
@@ -142,6 +144,10 @@ func (f *Fabric) receiveAll(outcomes []wire.Outcome) {
 
 // receive sends a packet on over the link that a node has given it, or ends its journey.
 func (f *Fabric) receive(o *wire.Outcome, index int) {
+	if o.Fate == wire.NoRoute {
+		f.end(o.Tag, o, f.stranded(f.serving.index))
+		return
+	}
 	f.observer.Tried(index, o)
 	tag := o.Tag
 	if o.Marks&wire.Travelling == 0 {
@@ -153,7 +159,7 @@ func (f *Fabric) receive(o *wire.Outcome, index int) {
 	if o.Fate == wire.Delivered {
 		j.Wavelength = o.Wavelength
 		if arrival, goesOn := f.cross(j, link, o.Start); goesOn {
-			f.events.Push(arrival-f.lead(link.To, &j.Packet), event{tag, uint16(link.To), link.Input})
+			f.events.Push(arrival-f.lead(j), event{tag, uint16(link.To), link.Input})
 			return
 		}
 	}

@@ -22,13 +22,19 @@ type Layout struct {
 	// the first site has the design's own inputs, and each site feeds only later ones.
 	Entries []int
 
-	NewRouter func(random.Seed) wire.Router
-	// Lead, if set, returns by how much a packet's header is ahead of it at a site.
-	Lead func(site int, p *wire.Packet) units.Time
+	NewRouter func(Play) wire.Router
+	// OffsetPerHop is by how much a packet's header leads it for each hop still to go, beyond its class's offset.
+	OffsetPerHop units.Time
 	// Admit explains why a packet cannot enter at its entry.
 	Admit   func(*wire.Packet) error
 	MaxHops int  // that a packet may cross where it has a choice of outputs
 	Calls   bool // the traffic takes whole routes at once
+}
+
+// A Play is what a fabric must know of its replication.
+type Play struct {
+	random.Seed
+	Inputs []wire.InputState // where a router can look up the flow of a packet
 }
 
 // A Site is the place of one node.
@@ -74,19 +80,19 @@ func (l *Layout) step() units.Time {
 	return step
 }
 
-func (l *Layout) lead(site int, p *wire.Packet) units.Time {
-	if l.Lead == nil {
-		return 0
-	}
-	return l.Lead(site, p)
+// lead returns by how much a journey's header is ahead of its packet. One that has been rerouted may
+// use up its offset, and then travels with its packet.
+func (l *Layout) lead(j *wire.Journey) units.Time {
+	return l.Classes[j.Class].Offset + l.OffsetPerHop*units.Time(max(j.Planned, j.Hops)-j.Hops)
 }
+
+// stranded returns the Last of a trip that ended at a site for want of a route. It is past all the links.
+func (l *Layout) stranded(site int) int { return len(l.Links) + site }
 
 // cross takes a journey over a link on which it starts at a given time. It returns when the packet
 // is at the far end, or false if its journey ends there.
 func (l *Layout) cross(j *wire.Journey, link *Link, start units.Time) (arrival units.Time, goesOn bool) {
-	j.Fibre += link.Fibre
-	j.Switching += link.Switching
-	j.Processing += link.Processing
+	j.Delays.Add(link.Delays)
 	if link.Port == int(j.Via) {
 		j.Via = wire.Nowhere
 	}

@@ -3,7 +3,6 @@ package fabric
 import (
 	"slices"
 
-	"opsemu.example/opsemu/internal/emulate/random"
 	"opsemu.example/opsemu/internal/emulate/topo"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
@@ -14,10 +13,18 @@ import (
 type Network struct {
 	Graph        *topo.Graph
 	Nodes        []Node
-	Calls        bool
-	Deflects     bool
-	MaxHops      int
 	OffsetPerHop units.Time
+
+	Calls    bool
+	Paths    int  // that a call may try; 0 unless it has alternate routes
+	Sprays   bool // even the packets of a flow draw their exits
+	Deflects bool
+	MaxHops  int
+
+	Outages      []topo.Outage // which the nodes' blueprints know too
+	RerouteAfter units.Time
+
+	packed bool // packets share slots or bursts
 }
 
 // A Node is one node of a Network.
@@ -42,7 +49,7 @@ func (n Network) Layout(shape wire.Fabric, classes wire.Classes) *Layout {
 		for _, fibre := range g.Fibres[first:end] {
 			link := Link{
 				Delays: wire.Delays{Fibre: fibre.Delay, Switching: node.Switching, Processing: node.Processing},
-				Lag:    fibre.Delay, PerByte: shape.PerByte, Stores: n.Nodes[fibre.To].Stores,
+				Lag:    fibre.Delay, PerByte: fibre.PerByte(shape.PerByte), Stores: n.Nodes[fibre.To].Stores,
 				To: fibre.To, Input: uint16(i), Port: ports[fibre.To],
 			}
 			if shape.Slot == 0 {
@@ -52,12 +59,8 @@ func (n Network) Layout(shape wire.Fabric, classes wire.Classes) *Layout {
 		}
 		l.add(Site{Blueprint: node.Blueprint, Converts: node.Converts}, links)
 	}
-	l.NewRouter, l.Admit = n.newRouter, n.admit
-	if n.OffsetPerHop > 0 || slices.ContainsFunc(classes, func(c wire.Class) bool { return c.Offset > 0 }) {
-		l.Lead = func(node int, p *wire.Packet) units.Time {
-			return classes[p.Class].Offset + n.OffsetPerHop*units.Time(g.Toward(node, int(p.Output)).Hops)
-		}
-	}
+	n.packed = shape.Packed
+	l.NewRouter, l.Admit, l.OffsetPerHop = n.newRouter, n.admit, n.OffsetPerHop
 	return l
 }
 
@@ -66,25 +69,4 @@ func (n Network) admit(p *wire.Packet) error {
 		return fault.Key("traffic", "%v", n.Graph.NoRoute(int(p.Input), int(p.Output)))
 	}
 	return nil
-}
-
-func (n Network) newRouter(seed random.Seed) wire.Router {
-	if !n.Deflects {
-		return shortest{n.Graph}
-	}
-	d := &deflection{shortest: shortest{n.Graph}}
-	for node := range n.Nodes {
-		d.streams = append(d.streams, seed.Stream(random.Routes, node))
-	}
-	return d
-}
-
-// shortest is the router that keeps each pair of endpoints to one route.
-type shortest struct{ graph *topo.Graph }
-
-func (s shortest) Exits(into []int, node int, j *wire.Journey, _ units.Time) []int {
-	if exit := s.graph.Exit(node, int(j.Output)); exit >= 0 {
-		return append(into, exit)
-	}
-	return into
 }

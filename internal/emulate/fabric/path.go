@@ -29,10 +29,10 @@ func (p Path) Layout(shape wire.Fabric, classes wire.Classes) *Layout {
 			Delays: p.Delays, PerByte: shape.PerByte, Stores: p.Stores, To: next,
 		}))
 	}
-	l.NewRouter = func(seed random.Seed) wire.Router {
+	l.NewRouter = func(play Play) wire.Router {
 		r := &redraw{patterns: p.Patterns}
 		for hop := range p.Hops {
-			r.streams = append(r.streams, seed.Stream(random.Routes, hop))
+			r.streams = append(r.streams, play.Stream(random.Routes, hop))
 		}
 		return r
 	}

@@ -107,7 +107,7 @@ func (f *Fabric) route(st *station, packets []wire.Packet) []wire.Packet {
 		p := &packets[i]
 		f.exits = f.router.Exits(f.exits[:0], st.index, f.journeys.At(p.Tag), p.At)
 		if len(f.exits) == 0 {
-			f.drop(st, *p, wire.NoRoute)
+			f.drop(*p, wire.NoRoute)
 			continue
 		}
 		p.Output = uint16(f.exits[0])
@@ -151,7 +151,7 @@ func (f *Fabric) offer(st *station, packets []wire.Packet) error {
 }
 
 // drop ends the journey of a packet that a station's node was not given, or has refused.
-func (f *Fabric) drop(st *station, p wire.Packet, fate wire.Fate) {
-	p.At += f.lead(st.index, &f.journeys.At(p.Tag).Packet)
+func (f *Fabric) drop(p wire.Packet, fate wire.Fate) {
+	p.At += f.lead(f.journeys.At(p.Tag))
 	f.outbox.Drop(&p, fate)
 }

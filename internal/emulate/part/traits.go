@@ -102,9 +102,10 @@ type Node struct {
 type Site struct {
 	wire.Fabric
 	Circuits wire.CircuitSlots
-	Classes  wire.Classes // nil without classes
-	Offsets  bool         // some headers lead their packets
-	Resident bool         // some arrivals stand for whole flows
+	Classes  wire.Classes  // nil without classes
+	Offsets  bool          // some headers lead their packets
+	Timings  []wire.Timing // of each output, at a node that stores packets; nil if all have the fabric's
+	Resident bool          // some arrivals stand for whole flows
 }
 
 // Lines is a switch.fdl section.

@@ -33,6 +33,14 @@ func (s Seed) Stream(purpose Purpose, place int) Stream {
 	return Stream{*rand.NewPCG(key, mix(key^s.Design))}
 }
 
+// Hash returns a number that looks random, and depends only on the words.
+func Hash(words ...uint64) (hash uint64) {
+	for _, word := range words {
+		hash = mix(hash + word)
+	}
+	return hash
+}
+
 // mix is the finaliser of SplitMix64: a bijection that spreads every bit over the word.
 func mix(x uint64) uint64 {
 	x += 0x9e3779b97f4a7c15

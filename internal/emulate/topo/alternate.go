@@ -10,11 +10,21 @@ import (
 
 // Loopless returns the best paths between two ports that pass no node twice, at most count of them.
 // Each is a list of fibres. They come by the metric, then by their nodes' numbers, and then by their fibres'.
-//
-// This is Yen's method: each later path follows an earlier one to some node, and there takes the best
+// The graph keeps them, so the caller must not change them.
+func (g *Graph) Loopless(input, output, count int) [][]int {
+	key := [3]int{input, output, count}
+	paths, known := g.paths.Load(key)
+	if !known {
+		paths = g.findLoopless(input, output, count)
+		g.paths.Store(key, paths)
+	}
+	return paths.([][]int)
+}
+
+// findLoopless is Yen's method: each later path follows an earlier one to some node, and there takes the best
 // way on by a fibre that no path with the same beginning has taken. It makes one search for each hop
 // of each path but the last.
-func (g *Graph) Loopless(input, output, count int) (paths [][]int) {
+func (g *Graph) findLoopless(input, output, count int) (paths [][]int) {
 	var candidates [][]int
 	offer := func(root []int, node int, closed []bool) {
 		path := g.search(g.Endpoints[output], closed).extend(slices.Clone(root), node)

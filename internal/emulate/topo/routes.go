@@ -1,6 +1,7 @@
 package topo
 
 import (
+	"math"
 	"slices"
 
 	"opsemu.example/opsemu/internal/emulate/ladder"
@@ -169,6 +170,26 @@ func (g *Graph) Passable(fibre, port int) bool {
 
 // Hops returns the most hops of a route between two ports.
 func (g *Graph) Hops(input, output int) int { return g.RoutesTo(output).Hops(g.Endpoints[input]) }
+
+// Least returns the least sum of the fibres' costs along a route between two ports.
+func (g *Graph) Least(input, output int, cost func(fibre int) float64) float64 {
+	routes := g.RoutesTo(output)
+	least := map[int]float64{g.Endpoints[output]: 0} // from each node
+	var from func(node int) float64
+	from = func(node int) float64 {
+		if sum, known := least[node]; known {
+			return sum
+		}
+		sum := math.Inf(1)
+		for _, exit := range routes.Exits(node) {
+			fibre := g.first[node] + int(exit)
+			sum = min(sum, cost(fibre)+from(g.Fibres[fibre].To))
+		}
+		least[node] = sum
+		return sum
+	}
+	return from(g.Endpoints[input])
+}
 
 // Carry adds to each fibre's load what the nodes send to one port, which each node splits evenly among
 // its exits. It adds to sent what passes through each node.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
 
@@ -37,6 +38,14 @@ type Fibre struct {
 	OneWay   bool       // its link has no fibre back
 }
 
+// PerByte returns the picoseconds that a byte takes on the fibre, given those at the switch's rate.
+func (f *Fibre) PerByte(usual float64) float64 {
+	if f.Rate == 0 {
+		return usual
+	}
+	return wire.PerByte(f.Rate)
+}
+
 // A Rule says which paths are routes.
 type Rule struct {
 	ByLength   bool // they have the least delay, and not the fewest hops
@@ -58,6 +67,7 @@ type Graph struct {
 
 	toward []atomic.Pointer[Routes] // by port
 	survey func() *survey
+	paths  *sync.Map // the results of Loopless, by its arguments
 }
 
 // New returns the graph of some nodes and fibres. It sorts the fibres.
@@ -84,8 +94,12 @@ func (g Graph) Without(fibres []int) *Graph {
 	}
 	g.toward = make([]atomic.Pointer[Routes], len(g.Endpoints))
 	g.survey = sync.OnceValue(g.takeSurvey)
+	g.paths = new(sync.Map)
 	return &g
 }
+
+// Down reports whether the routes avoid a fibre.
+func (g *Graph) Down(fibre int) bool { return g.down[fibre] }
 
 // Out returns the fibres [from, to) that leave a node. They are its outputs, in order.
 func (g *Graph) Out(node int) (from, to int) { return g.first[node], g.first[node+1] }

@@ -8,6 +8,13 @@ type Delays struct{ Fibre, Switching, Processing units.Time }
 // Total returns the three delays together.
 func (d Delays) Total() units.Time { return d.Fibre + d.Switching + d.Processing }
 
+// Add adds the delays of one more link.
+func (d *Delays) Add(more Delays) {
+	d.Fibre += more.Fibre
+	d.Switching += more.Switching
+	d.Processing += more.Processing
+}
+
 // A Way is what a packet has met on the links that it has crossed.
 type Way struct {
 	Delays
@@ -17,6 +24,7 @@ type Way struct {
 	Transit   units.Time // the part of the time from At to Start that was no wait
 	Entered   units.Time // when the packet, or its header, took its place in the order of its flow
 	Hops      uint16     // links that it has tried
+	Planned   uint16     // hops that its header's offset allows for
 	Via       uint16     // a place that its router must take it to first, or Nowhere
 	Deflected bool
 }

@@ -2,7 +2,6 @@ package topology
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -25,6 +24,7 @@ type Draft struct {
 type Link struct {
 	From, To int
 	Delay    units.Time // 0 if it was not given
+	Rate     units.Rate // likewise
 	Place    string     // for messages: a key, or a file and a line
 }
 
@@ -44,7 +44,7 @@ func (d *Draft) node(name string) int {
 const maxLinks = 4 * topo.MaxFibres
 
 func (d *Draft) link(from, to string, delay units.Time, place string) error {
-	l := Link{d.node(from), d.node(to), delay, place}
+	l := Link{From: d.node(from), To: d.node(to), Delay: delay, Place: place}
 	d.Links = append(d.Links, l)
 	switch {
 	case from == "" || to == "" || !utf8.ValidString(from+to):
@@ -83,36 +83,34 @@ func (d *Draft) number() {
 	}
 }
 
-// fibres merges parallel links into the shortest of them.
+// fibres gives each link its own. Unless links are directed, one that is written again the other way
+// round is the same link, and has the shorter length.
 func (d *Draft) fibres(directed bool, usual units.Time) (fibres []topo.Fibre, err error) {
-	delays := map[[2]int]units.Time{}
-	var parallel []Link
+	unanswered := map[[2]int][]int{} // the fibres back that no link has been written for
 	for _, l := range d.Links {
-		delay := cmp.Or(l.Delay, usual)
-		if delay == 0 {
+		f := topo.Fibre{From: l.From, To: l.To, Delay: cmp.Or(l.Delay, usual), Rate: l.Rate, OneWay: directed}
+		if f.Delay == 0 {
 			return nil, fault.Key(l.Place, "the link from %.40q to %.40q has no length; give it one above 0, "+
 				"or set link.length, such as 10km",
 				d.Nodes[l.From].Name, d.Nodes[l.To].Name)
 		}
-		if known, ok := delays[[2]int{l.From, l.To}]; ok {
-			delay, parallel = min(delay, known), append(parallel, l)
+		if waiting := unanswered[[2]int{l.From, l.To}]; len(waiting) > 0 {
+			unanswered[[2]int{l.From, l.To}] = waiting[1:]
+			there, back := &fibres[waiting[0]-1], &fibres[waiting[0]]
+			there.Delay = min(there.Delay, f.Delay)
+			there.Rate = cmp.Or(there.Rate, f.Rate)
+			back.Delay, back.Rate = there.Delay, cmp.Or(f.Rate, there.Rate)
+			continue
 		}
-		delays[[2]int{l.From, l.To}] = delay
+		fibres = append(fibres, f)
 		if !directed {
-			delays[[2]int{l.To, l.From}] = delay
+			f.From, f.To = l.To, l.From
+			unanswered[[2]int{f.From, f.To}] = append(unanswered[[2]int{f.From, f.To}], len(fibres))
+			fibres = append(fibres, f)
 		}
-		if len(delays) > topo.MaxFibres {
+		if len(fibres) > topo.MaxFibres {
 			return nil, tooLarge(l.Place)
 		}
-	}
-	if len(parallel) > 0 {
-		l := parallel[0]
-		d.Warnings = append(d.Warnings, fmt.Sprintf("%s: %.40q and %.40q are joined already. "+
-			"Parallel links (%d in all) are merged into "+
-			"the shortest, and add no wavelengths.", l.Place, d.Nodes[l.From].Name, d.Nodes[l.To].Name, len(parallel)))
-	}
-	for ends, delay := range delays {
-		fibres = append(fibres, topo.Fibre{From: ends[0], To: ends[1], Delay: delay})
 	}
 	return fibres, nil
 }

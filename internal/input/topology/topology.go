@@ -36,7 +36,10 @@ func Build(c network.Config, usual, slot units.Time) (*topo.Graph, []string, err
 	if err := checkLengths(fibres); err != nil {
 		return nil, nil, err
 	}
-	g := topo.New(d.Nodes, fibres, endpoints, topo.Rule{ByLength: c.Metric == network.Length, LowestNext: c.Routing == network.Shortest})
+	g := topo.New(d.Nodes, fibres, endpoints, topo.Rule{
+		ByLength:   c.Metric == network.Length,
+		LowestNext: c.Routing == network.Shortest || c.Routing == network.Alternate,
+	})
 	for port := 1; !c.Directed && port < len(endpoints); port++ {
 		if !g.Reaches(0, port) {
 			return g, append(d.Warnings, fmt.Sprintf("The network is in pieces: no route joins %.40q and %.40q. "+
@@ -79,6 +82,7 @@ func draft(c network.Config) (*Draft, error) {
 		if err := d.link(l.From, l.To, units.Time(l.Length), fmt.Sprintf("network.links[%d]", i)); err != nil {
 			return nil, err
 		}
+		d.Links[len(d.Links)-1].Rate = l.Rate
 	}
 	if len(d.Links) == 0 {
 		return nil, fault.Key("network.links", "the list is empty").Advise("add one, such as {from: a, to: b}")

@@ -23,8 +23,8 @@ func (p modeller) addJobs(prediction *Prediction) error {
 		}
 		for input := 0; s.Graph != nil && input < s.Inputs; input++ {
 			for output := range m.Offer.Pattern[input].Loads() {
-				route := s.Graph.Route(input, output)
-				job.StepDelay = max(job.StepDelay, route.Delay+units.Time(route.Hops)*s.PerHop)
+				delay := s.Graph.Least(input, output, func(fibre int) float64 { return float64(s.Layout.Links[fibre].Total()) })
+				job.StepDelay = max(job.StepDelay, units.Time(delay))
 			}
 		}
 		time, err := theory.AllReduce(job)

@@ -23,6 +23,6 @@ func (p *Plan) linkNodes() {
 		s.Layout = path.Layout(s.Fabric, s.Treats)
 	}
 	if s.Layout != nil {
-		s.Links = len(s.Layout.Links)
+		s.Links = len(s.Layout.Links) + len(s.Layout.Sites) // A packet with no route is lost at a site.
 	}
 }

@@ -1,11 +1,14 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 
 	"opsemu.example/opsemu/internal/emulate/fabric"
 	"opsemu.example/opsemu/internal/emulate/part"
+	"opsemu.example/opsemu/internal/emulate/topo"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/topology"
@@ -18,6 +21,9 @@ import (
 
 // maxNetworkChannels bounds the memory of a network's nodes.
 const maxNetworkChannels = 1 << 20
+
+// spareHops are what deflection may add to the longest route, unless network.max_hops is set.
+const spareHops = 64
 
 // layOut reads a network's topology, and finds its routes.
 func (p *Plan) layOut() error {
@@ -33,6 +39,11 @@ func (p *Plan) layOut() error {
 			"write %d or less",
 			p.Switch.Wavelengths, fibres, maxNetworkChannels, maxNetworkChannels/fibres)
 	}
+	for i := range g.Fibres {
+		if g.Fibres[i].Rate == p.Switch.Rate {
+			g.Fibres[i].Rate = 0
+		}
+	}
 	p.Setup.Graph = g
 	for _, text := range warnings {
 		p.Warnings.Add("topology", "network", "%s", text)
@@ -44,7 +55,7 @@ func (p *Plan) layOut() error {
 // must have its routes.
 func (p *Plan) route(m *Member) error {
 	g := p.Setup.Graph
-	if g == nil {
+	if g == nil || g.Connected() {
 		return nil
 	}
 	key := "traffic.model"
@@ -88,24 +99,32 @@ func (p *Plan) sections() ([]*opswitch.Config, error) {
 }
 
 func (p *Plan) buildNetwork() error {
-	s, g := &p.Setup, p.Setup.Graph
+	s, g, c := &p.Setup, p.Setup.Graph, p.Network
 	sections, err := p.sections()
 	if err != nil {
 		return err
 	}
-	n := fabric.Network{
-		Graph: g, Calls: p.Source.Calls, Deflects: p.Deflects(),
-		MaxHops: int(p.Network.MaxHops), OffsetPerHop: p.Network.OffsetPerHop,
+	outages, err := topology.Outages(g, c.Outages)
+	if err != nil {
+		return err
 	}
+	p.Hops = topo.NewTimeline(g, outages, 0).MostHops()
+	if p.Deflects() {
+		c.MaxHops = cmp.Or(c.MaxHops, units.Count(p.Hops+spareHops))
+	}
+	n := fabric.Network{
+		Graph: g, OffsetPerHop: c.OffsetPerHop, Outages: outages, RerouteAfter: c.RerouteAfter,
+		Calls: p.Source.Calls, Paths: int(c.Paths), Sprays: c.Routing == network.Spray,
+		Deflects: p.Deflects(), MaxHops: int(c.MaxHops),
+	}
+	addOutages(sections, g, outages)
 	traits := map[*opswitch.Config]part.Node{}
 	for node, section := range sections {
 		if _, known := traits[section]; !known {
 			traits[section] = part.NodeOf(*section)
 		}
 		t := traits[section]
-		from, to := g.Out(node)
-		site := p.site(wire.Fabric{Inputs: 1, Outputs: max(to-from, 1), Wavelengths: s.Wavelengths, Timing: s.Timing})
-		blueprint, err := t.Build(site)
+		blueprint, err := t.Build(p.siteOf(node))
 		if err != nil {
 			return err
 		}
@@ -118,7 +137,66 @@ func (p *Plan) buildNetwork() error {
 	}
 	s.Layout = n.Layout(s.Fabric, s.Treats)
 	p.describeNetwork()
+	return p.checkRates()
+}
+
+// addOutages gives each node whose fibres fail a section of its own, with outages of those outputs.
+func addOutages(sections []*opswitch.Config, g *topo.Graph, outages []topo.Outage) {
+	for _, o := range outages {
+		node := g.Fibres[o.Fibre].From
+		first, _ := g.Out(node)
+		section := *sections[node]
+		section.Outages = append(section.Outages, opswitch.Outage{Output: units.Count(o.Fibre - first), From: o.From, To: o.To})
+		sections[node] = &section
+	}
+}
+
+// siteOf gives a node an output for each fibre that leaves it.
+func (p *Plan) siteOf(node int) part.Site {
+	s := &p.Setup
+	first, end := s.Graph.Out(node)
+	site := p.site(wire.Fabric{Inputs: 1, Outputs: max(end-first, 1), Wavelengths: s.Wavelengths, Timing: s.Timing})
+	fibres := s.Graph.Fibres[first:end]
+	if slices.ContainsFunc(fibres, func(f topo.Fibre) bool { return f.Rate != 0 }) {
+		for _, f := range fibres {
+			timing := s.Timing
+			timing.PerByte = f.PerByte(s.PerByte)
+			site.Timings = append(site.Timings, timing)
+		}
+	}
+	return site
+}
+
+// checkRates refuses a link whose rate differs where a packet cannot change its speed.
+func (p *Plan) checkRates() error {
+	g := p.Setup.Graph
+	for i, f := range g.Fibres {
+		if f.Rate == 0 {
+			continue
+		}
+		key := p.rateKey(f)
+		if p.Setup.Slot > 0 {
+			return fault.Key(key, "this does not go with framing.slot, since a slot carries as much on every link").
+				Advise("write %v, which is switch.rate, or remove the slot", p.Switch.Rate)
+		}
+		for _, node := range []int{f.From, f.To} {
+			if !p.Nodes[node].StoreAndForward {
+				return fault.Key(key, "%s runs at %v, but node %.40q does not store packets, and so cannot change their rate",
+					g.FibreName(i), f.Rate, g.Nodes[node].Name).
+					Advise("write %v, which is switch.rate, or give the node an output or shared switch.buffer", p.Switch.Rate)
+			}
+		}
+	}
 	return nil
+}
+
+// rateKey returns the key that gave a fibre its rate.
+func (p *Plan) rateKey(f topo.Fibre) string {
+	from, to := p.Setup.Graph.Nodes[f.From].Name, p.Setup.Graph.Nodes[f.To].Name
+	i := slices.IndexFunc(p.Network.Links, func(l network.Link) bool {
+		return l.Rate == f.Rate && (l.From == from && l.To == to || l.From == to && l.To == from)
+	})
+	return fmt.Sprintf("network.links[%d].rate", i)
 }
 
 // Deflects reports whether packets may leave their routes.
@@ -126,7 +204,7 @@ func (p *Plan) Deflects() bool { return p.Network != nil && p.Network.Routing ==
 
 // describeNetwork makes Node say what holds for the network as a whole.
 func (p *Plan) describeNetwork() {
-	all, deflects := &p.Node, p.Deflects()
+	all := &p.Node
 	for _, t := range p.Nodes {
 		all.Lossless, all.Foreseeable = all.Lossless && t.Lossless, all.Foreseeable && t.Foreseeable
 		all.StoreAndForward, all.Hybrid = all.StoreAndForward || t.StoreAndForward, all.Hybrid || t.Hybrid
@@ -134,26 +212,31 @@ func (p *Plan) describeNetwork() {
 		all.Custom, all.LongestDelay = all.Custom || t.Custom, max(all.LongestDelay, t.LongestDelay)
 	}
 	all.FIFO = false
-	p.Hops, _ = p.Setup.Graph.Longest()
-	if deflects {
+	all.Reorders = all.Reorders || p.Setup.Graph.Forks() || p.Reroutes()
+	if p.Deflects() {
 		all.Reorders, all.Foreseeable = true, false
 		all.Lossless = all.Lossless && p.Hops <= int(p.Network.MaxHops)
 		p.Hops = int(p.Network.MaxHops)
 	}
 }
 
-// SentTo returns, for each port of a network, the load that each node sends to it. Each input's loads
-// are multiplied by its scale.
-func (p *Plan) SentTo(scales []float64) [][]float64 {
+// Reroutes reports whether links fail, so that a packet may find no route.
+func (p *Plan) Reroutes() bool { return p.Network != nil && len(p.Network.Outages) > 0 }
+
+// SentTo yields each port of a network that receives, with the load that each node sends to it. Each
+// input's loads are multiplied by its scale. The next port's loads overwrite those of the last.
+func (p *Plan) SentTo(scales []float64) iter.Seq2[int, []float64] {
 	g := p.Setup.Graph
-	sent := make([][]float64, len(g.Endpoints))
-	for port := range sent {
-		sent[port] = make([]float64, len(g.Nodes))
-	}
-	for input, node := range g.Endpoints {
-		for output, load := range p.Offer.Pattern[input].Loads() {
-			sent[output][node] = load * scales[input]
+	return func(yield func(int, []float64) bool) {
+		sent := make([]float64, len(g.Nodes))
+		for port := range g.Endpoints {
+			clear(sent)
+			for input, node := range g.Endpoints {
+				sent[node] = p.Offer.Pattern[input].LoadTo(port) * scales[input]
+			}
+			if slices.Max(sent) > 0 && !yield(port, sent) {
+				return
+			}
 		}
 	}
-	return sent
 }

@@ -15,12 +15,22 @@ func (p *Sized) findFibreQueues(q *Queues, passed []float64) {
 	for port, sent := range p.SentTo(passed) {
 		g.Carry(port, sent, loads)
 	}
-	if p.Deflects() { // the load spreads, at best evenly
-		loads = slices.Repeat([]float64{floats.Sum(loads) / float64(len(loads))}, len(loads))
+	holds := make([]float64, len(loads)) // of the mean packet on each fibre
+	var capacity float64
+	for i, f := range g.Fibres {
+		holds[i] = p.Hold + p.Sending(&p.Stream)*(f.PerByte(s.PerByte)/s.PerByte-1)
+		capacity += p.Hold / holds[i]
+	}
+	carried := floats.Sum(loads)
+	for i := range loads {
+		loads[i] *= holds[i] / p.Hold
+		if p.Deflects() { // The load spreads, at best evenly.
+			loads[i] = carried / capacity
+		}
 	}
 	q.OutputLoad = slices.Max(loads)
 	for fibre, load := range loads {
-		node, service := &p.Nodes[g.Fibres[fibre].From], p.Hold
+		node, service := &p.Nodes[g.Fibres[fibre].From], holds[fibre]
 		if node.Pooled {
 			service /= float64(s.Wavelengths)
 		}
@@ -32,7 +42,7 @@ func (p *Sized) findFibreQueues(q *Queues, passed []float64) {
 			func() string { return g.FibreName(fibre) })
 	}
 	if !p.Source.Calls {
-		q.Backlog += floats.Sum(loads) / float64(len(loads)) * p.inFlight()
+		q.Backlog += carried / float64(len(loads)) * p.inFlight()
 	}
 }
 

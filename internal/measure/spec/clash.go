@@ -87,10 +87,12 @@ func (d *Design) networkClashes(node part.Node, source part.Source) []clash {
 		{d.Run.Method == Rare, "run.method", "a network section", "write plain"},
 		{deflects && !node.Decides, "network.routing", node.Key + " as it is set",
 			"deflection must learn at once that an " +
-				"output has no room, so write shortest, or use output lines or a drop-newest buffer"},
+				"output has no room, so write ecmp, or use output lines or a drop-newest buffer"},
 		{node.Interrupts && source.Classes.Preempt(), "traffic.classes", "a network section of bufferless nodes",
 			"a packet that is cut off would already be on its way, so remove preempt"},
-		{source.Calls && deflects, "network.routing", d.model(), "calls keep to their routes, so write shortest"},
+		{source.Calls && deflects, "network.routing", d.model(), "calls take whole routes, so write alternate"},
+		{!source.Calls && n.Routing == network.Alternate, "network.routing", d.model(),
+			"alternate is for calls, which try whole routes, so write ecmp, spray or deflection"},
 		{source.Calls && partial, "switch.conversion", "calls over a network",
 			"give it mode full and no pool, or remove it"},
 	}, d.offsetClashes("network.offset_per_hop", n.OffsetPerHop, node, source))

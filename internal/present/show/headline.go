@@ -52,7 +52,9 @@ func Switch(d opsemu.Design) string {
 	p.add(d.Link.Hops > 1, "%s", Plural(d.Link.Hops, "hop"))
 	p.add(len(s.Outages) > 0, "%s", Plural(len(s.Outages), "outage"))
 	if n := d.Network; n != nil {
-		p.add(n.Routing == network.Deflection, "deflection")
+		p.add(n.Routing != network.Alternate, "%s routing", n.Routing)
+		p.add(n.Routing == network.Alternate, "%s", Plural(n.Paths, "alternate route"))
+		p.add(len(n.Outages) > 0, "%s", Plural(len(n.Outages), "outage"))
 		p.add(n.Overrides != nil, "some nodes differ")
 	}
 	return p.String()
@@ -60,6 +62,14 @@ func Switch(d opsemu.Design) string {
 
 func shape(n *network.Config) string {
 	switch {
+	case n.Topology == network.FatTree:
+		return fmt.Sprintf("fat tree of %d-port switches", n.Radix)
+	case n.Topology == network.Benes:
+		return fmt.Sprintf("benes of %d hosts", n.Hosts)
+	case n.Hosts > 0:
+		return fmt.Sprintf("%s of %d leaves, %d spines and %d hosts", n.Topology, n.Leaves, n.Spines, n.Leaves*n.Hosts)
+	case n.Leaves > 0:
+		return fmt.Sprintf("%s of %d leaves and %d spines", n.Topology, n.Leaves, n.Spines)
 	case n.Topology != "":
 		return fmt.Sprintf("%s of %d nodes", n.Topology, n.Nodes)
 	case n.File != "":

@@ -1,0 +1,13 @@
+package wire
+
+// FlowOf returns a number that is the same for all packets of p's flow, or false if p is in none. A slot
+// goes by the last packet that it carries. A packet from a capture has its conversation for a Tag.
+func (s *InputState) FlowOf(p *Packet) (flow uint64, ok bool) {
+	if p.Marks&Framed != 0 {
+		p = &s.reassembly.At(s.segments.At(p.Tag).packet).Packet
+	}
+	if p.Marks&InFlow != 0 {
+		return uint64(s.Flows.At(p.Tag).ID), true
+	}
+	return uint64(p.Tag), p.Tag != 0
+}
