@@ -169,7 +169,7 @@ func TestLegendsKeepWhatTellsCurvesApart(t *testing.T) {
 func TestFailedPointsAreTold(t *testing.T) {
 	g := gridOf(t, steady, "link.hops=1,2,3,4")
 	g.Points[0].Result, g.Points[1].Result, g.Points[2].Result = nil, nil, nil
-	g.Points[0].Failure, g.Points[1].Failure = "overloaded after 12 ms", "overloaded after 3 s"
+	g.Points[0].Failure, g.Points[1].Failure = "overloaded after 12 ms", "overloaded after 12 ms"
 	says(t, sweepFiles(t, g)[0].Content, "of 4 points, 2 failed and 1 did not run", "This design loses 10.0%",
 		"overloaded after 12 ms (At link.hops 1, and likewise at 1 other point.)")
 	g.Points[3].Result = nil
