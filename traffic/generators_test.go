@@ -94,7 +94,7 @@ func TestEachPairGetsItsLoad(t *testing.T) {
 
 		matrix:                       {{0.1, 0.2, 0.5}, {}, {0.3, 0, 0.1}},
 		matrix + ", load: 0.2":       {{0.05, 0.1, 0.25}, {}, {0.15, 0, 0.05}},
-		matrix + ", skip_self: true": {{0, 1.6 / 7, 4. / 7}, {}, {0.4, 0, 0}},
+		matrix + ", skip_self: true": {{0, 0.2, 0.5}, {}, {0.3, 0, 0}},
 
 		"destinations: matrix, matrix_file: '" + file + "'": {{0, 0, 0.5}, {0.25, 0, 0}},
 	} {

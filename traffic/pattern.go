@@ -87,20 +87,17 @@ func (c *Config) fillFromMatrix(pattern demand.Pattern, f wire.Fabric, files dem
 		var outputs []uint16
 		var weights []float64
 		for ; len(entries) > 0 && entries[0].Input == input; entries = entries[1:] {
-			// The load for a port's own output is spread over its other entries.
-			if load += entries[0].Weight; entries[0].Output != c.skip(input) {
-				outputs, weights = append(outputs, uint16(entries[0].Output)), append(weights, entries[0].Weight)
+			if e := entries[0]; e.Output != c.skip(input) { // the diagonal stays at home
+				load += e.Weight
+				outputs, weights = append(outputs, uint16(e.Output)), append(weights, e.Weight)
 			}
-		}
-		if outputs == nil {
-			return fault.Key(c.matrixKey(),
-				"input %d sends only to itself, which switch.circuit and traffic.skip_self rule out", input).Advise("give it another output")
 		}
 		pattern[input] = demand.Weighted(load, slices.Clip(outputs), weights)
 	}
 	total := pattern.Total()
 	if total == 0 || math.IsInf(total, 0) {
-		return fault.Key(c.matrixKey(), "its entries add up to %v", total).Advise("give some pair a load")
+		return fault.Key(c.matrixKey(), "the entries that cross the switch add up to %v", total).
+			Advise("give some input a load for another port")
 	}
 	for i := range pattern {
 		if c.Load > 0 {

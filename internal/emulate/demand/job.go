@@ -26,6 +26,7 @@ const MaxJobFlows = 10_000_000
 type Graph struct {
 	Flows    []wire.FlowStart // by ID. The start of one that waits counts from its trigger.
 	Names    []string         // the file's ids of the flows
+	Ports    []string         // its names of the ports, if it has names
 	Triggers []Trigger
 	Fires    []Tie // a flow's completion fires a trigger. They are in order of flow.
 	Starts   []Tie // a trigger starts a flow. They are in order of trigger, and then of the file.

@@ -50,7 +50,9 @@ func (f Files) ReadTables(ctx context.Context) (tables Tables, err error) {
 		}
 	}
 	if err == nil && f.Traffic.MatrixFile != "" {
-		tables.Matrix, tables.Warnings, err = workload.ReadMatrix(f.Traffic.MatrixFile, f.options())
+		var matrix workload.Matrix
+		matrix, err = workload.ReadMatrix(f.Traffic.MatrixFile, f.options())
+		tables.Matrix, tables.Warnings = matrix.Entries, matrix.Warnings
 		if err != nil {
 			err = fault.At("traffic.matrix_file", err)
 		}
@@ -82,6 +84,7 @@ func (f Files) options() workload.Options {
 	o := workload.Options{
 		Inputs: f.Fabric.Inputs, Outputs: f.Fabric.Outputs, Wavelengths: f.Fabric.Wavelengths, Seed: f.Seed, Graph: f.Graph,
 		TimeUnit: string(t.TimeUnit), Overhead: t.Overhead, HostsPerPort: int(t.HostsPerPort), Lead: f.Lead,
+		PacketSize: t.Size, PacketTime: wire.Picoseconds(float64(t.Size) * f.Fabric.PerByte),
 	}
 	if f.Own != nil {
 		o.Classes = map[string]uint8{}

@@ -22,6 +22,7 @@ const (
 // A Column is one that a format knows.
 type Column struct {
 	Names    []string // in small letters, without spaces or punctuation; the first is the proper one
+	Lesser   []string // those of the Names that count only where no other heading names the column
 	Measure  Measure
 	Unit     string // assumed if the file states none
 	Optional bool

@@ -11,6 +11,9 @@ import (
 // numberLike matches a number, a damaged one, and what programs write in place of one.
 var numberLike = regexp.MustCompile(`(?i)^([-+−(]?[.,]?\p{Nd}|#[A-Z]|([-+]?(nan|inf|infinity)|n/?a|null|none)$)`)
 
+// dashes matches a rule under a header, and a row of units in which no column has one.
+var dashes = regexp.MustCompile(`^[-–—\s,;"]+$`)
+
 // readHead reads ahead, and finds the separator and the first row. Of a long opening
 // comment it keeps the end, where a header would be.
 func (r *Reader) readHead() {
@@ -25,7 +28,7 @@ func (r *Reader) readHead() {
 		}
 		comment := isComment(text)
 		switch {
-		case isEmpty(text), comment && rows > 0 && len(r.head) > headRows:
+		case isEmpty(text), dashes.Match(text), comment && rows > 0 && len(r.head) > headRows:
 			continue
 		case !comment:
 			rows++
@@ -101,14 +104,53 @@ func (r *Reader) ahead(from int) (rows [][][]byte) {
 	return rows
 }
 
-// Above returns the cells of the line just above the rows, if it is no comment. Call it before Next.
-func (r *Reader) Above() (cells []string) {
-	if r.start > 0 && !r.head[r.start-1].comment {
-		for _, cell := range cellsOf(r.head[r.start-1].text, r.separator) {
-			cells = append(cells, string(cell))
+// Above returns the line just above the rows, if there is one, and whether it is a comment. Call it before Next.
+func (r *Reader) Above() (above Line, comment bool) {
+	if r.start == 0 {
+		return Line{}, false
+	}
+	l := r.head[r.start-1]
+	if l.comment {
+		l.text = commentLead.ReplaceAll(l.text, nil)
+	}
+	return l.split(r.separator), l.comment
+}
+
+// A Line is one that was read ahead, as text.
+type Line struct {
+	Number  int
+	Cells   []string
+	Setting bool // it is key=value
+}
+
+var setting = regexp.MustCompile(`^[\s"]*[^\s=,;]+\s*=`)
+
+func (l line) split(separator byte) Line {
+	split := Line{Number: l.number, Setting: setting.Match(l.text)}
+	for _, cell := range cellsOf(l.text, separator) {
+		split.Cells = append(split.Cells, string(cell))
+	}
+	return split
+}
+
+// Titles returns the lines above the rows, apart from comments. Call it between Select and Next.
+func (r *Reader) Titles() (titles []Line) {
+	for _, l := range r.head[:r.start] {
+		if !l.comment {
+			titles = append(titles, l.split(separatorOf(l.text)))
 		}
 	}
-	return cells
+	return titles
+}
+
+// Preview returns the first rows. Call it before Next.
+func (r *Reader) Preview() (rows []Line) {
+	for _, l := range r.head[r.start:] {
+		if !l.comment {
+			rows = append(rows, l.split(r.separator))
+		}
+	}
+	return rows
 }
 
 // LoneNumber takes away the first row if it holds just one number, and returns that and its line.
@@ -126,12 +168,23 @@ func (r *Reader) LoneNumber() (value float64, at int) {
 }
 
 // startAtWords finds the rows of a table of names that has no header. They are split as the last line
-// that was read ahead is, and a line above them with another number of cells is a title.
+// that was read ahead is, and have the commonest number of cells. The lines above them are titles.
 func (r *Reader) startAtWords(layout Layout) {
 	for _, l := range r.head {
 		if !l.comment {
 			r.separator = separatorOf(l.text)
 		}
 	}
-	r.start = r.find(func(l line) bool { return layout.Orders[len(cellsOf(l.text, r.separator))] != nil })
+	lines, commonest := map[int]int{}, 0
+	for _, l := range r.head {
+		if width := len(cellsOf(l.text, r.separator)); !l.comment && width > 1 && !setting.Match(l.text) {
+			if lines[width]++; lines[width] >= lines[commonest] {
+				commonest = width
+			}
+		}
+	}
+	r.start = r.find(func(l line) bool {
+		cells := cellsOf(l.text, r.separator)
+		return len(cells) == commonest && !setting.Match(l.text) || !layout.Counts && mayBeRow(cells)
+	})
 }

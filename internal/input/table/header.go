@@ -89,6 +89,11 @@ func (h header) places(c Column) (places []int) {
 			places = append(places, i)
 		}
 	}
+	if greater := slices.DeleteFunc(slices.Clone(places), func(i int) bool {
+		return slices.Contains(c.Lesser, squeeze(h.headings[i]))
+	}); len(greater) > 0 {
+		places = greater
+	}
 	// Beside "time", a "timestamp" is some other time.
 	if proper := slices.DeleteFunc(slices.Clone(places), func(i int) bool {
 		_, ok := Column{Names: c.Names[:1], Measure: c.Measure}.named(h.headings[i])

@@ -23,6 +23,8 @@ type Layout struct {
 	Lenient bool
 	// Words means that a row may hold no number, as one of two names does.
 	Words bool
+	// Counts means that a title above such rows may hold only numbers. The caller must check it.
+	Counts bool
 }
 
 func (l Layout) knows(heading string) bool {
@@ -36,6 +38,14 @@ func (l Layout) knowsAll(headings []string) bool {
 	return !slices.ContainsFunc(headings, func(heading string) bool { return !l.knows(heading) })
 }
 
+func (l Layout) absentFields() []Field {
+	fields := make([]Field, len(l.Columns))
+	for i, c := range l.Columns {
+		fields[i], _ = c.field(-1, "")
+	}
+	return fields
+}
+
 // Names reports whether the file has a header that names every column that layout needs.
 func (r *Reader) Names(layout Layout) bool {
 	_, ok := r.findHeader(layout)
@@ -45,10 +55,8 @@ func (r *Reader) Names(layout Layout) bool {
 // Select finds the layout's columns, by the header or else by their order, and returns a Field
 // for each. From then on, a row of another width is refused.
 func (r *Reader) Select(layout Layout) ([]Field, error) {
-	fields := make([]Field, len(layout.Columns))
-	for i, c := range layout.Columns {
-		fields[i], _ = c.field(-1, "")
-	}
+	fields := layout.absentFields()
+	r.usage = layout.Usage
 	if h, ok := r.findHeader(layout); ok {
 		r.selectByName(h, layout, fields)
 	} else {
@@ -64,7 +72,12 @@ func (r *Reader) selectByName(h header, layout Layout, fields []Field) {
 		r.start = max(r.start, r.find(func(l line) bool { return mayBeRow(cellsOf(l.text, r.separator)) }))
 	}
 	r.adoptSeparator(h)
-	units := append(r.unitsUnder(h, layout), make([]string, r.width)...)
+	r.placeColumns(h, layout, r.unitsUnder(h, layout), fields)
+}
+
+// placeColumns fills in the fields that h names. A unit under a heading goes before one in it.
+func (r *Reader) placeColumns(h header, layout Layout, units []string, fields []Field) {
+	units = append(units, make([]string, len(h.headings))...)
 	for i, c := range layout.Columns {
 		switch places := h.places(c); len(places) {
 		case 0:
@@ -78,26 +91,37 @@ func (r *Reader) selectByName(h header, layout Layout, fields []Field) {
 	}
 	for i, heading := range h.headings {
 		if heading != "" && !slices.ContainsFunc(fields, func(f Field) bool { return f.Index == i }) {
-			r.unused = append(r.unused, fmt.Sprintf("%.40q", heading))
+			r.unused = append(r.unused, heading)
 		}
 	}
 }
 
-// Unused returns the texts of [Reader.Warnings].
-func (r *Reader) Unused() []string { return r.Warnings().Texts() }
-
-// Warnings names the columns which Select did not take, if there are any.
+// Warnings names the columns which Select did not take, and counts the lines of totals.
 func (r *Reader) Warnings() (warnings fault.Warnings) {
-	if r.unused == nil {
-		return nil
+	if r.unused != nil {
+		warnings.Add("unused-columns", "", "%s: these columns are not used: %s", r.path, List(r.unused))
 	}
-	const most = 12
-	names := strings.Join(r.unused[:min(len(r.unused), most)], ", ")
-	if len(r.unused) > most {
-		names += fmt.Sprintf(" and %d more", len(r.unused)-most)
+	if r.totals.lines == 1 {
+		warnings.Add("totals", "", "%s: line %d holds totals, and is left out", r.path, r.totals.first)
+	} else if r.totals.lines > 1 {
+		warnings.Add("totals", "", "%s: the %d lines from line %d hold totals, and are left out", r.path,
+			r.totals.lines, r.totals.first)
 	}
-	warnings.Add("unused-columns", "", "%s: these columns are not used: %s", r.path, names)
 	return warnings
+}
+
+// List quotes the first few names, for a message.
+func List(names []string) string {
+	const most = 12
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, fmt.Sprintf("%.40q", name))
+	}
+	list := strings.Join(quoted, ", ")
+	if len(names) > most {
+		list += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return list
 }
 
 // adoptSeparator trusts the header's separator if the first row has it too: unlike a row, a header
@@ -185,3 +209,5 @@ func (r *Reader) checkLoose(h header, layout Layout, order []int) {
 			"or delete the line if it is a title", missing, layout.Usage)
 	}
 }
+
+func (r *Reader) Unused() []string { return r.Warnings().Texts() }

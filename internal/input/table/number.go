@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math"
 	"strconv"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -44,24 +43,6 @@ func (r *Reader) Instant(f Field) Instant {
 		return Instant{}
 	}
 	return Instant{whole, units.Time(fraction)}
-}
-
-// IsDate reports whether a cell of the row begins with a year and a month.
-func (r *Reader) IsDate(f Field) bool {
-	text := r.Text(f)
-	return len(text) > 10 && text[4] == '-' && text[7] == '-'
-}
-
-func (r *Reader) date(f Field) Instant {
-	text, layout := string(r.Text(f)), time.RFC3339
-	if text[10] == ' ' {
-		layout = time.DateTime // as Wireshark exports it
-	}
-	t, err := time.Parse(layout, text)
-	if err != nil {
-		r.Fail("the %s %.40q is no date; write it as 2024-03-01 10:00:00.25 or 2024-03-01T10:00:00.25Z", f.Name, text)
-	}
-	return Instant{t.Unix(), units.Time(t.Nanosecond()) * units.Nanosecond}
 }
 
 // Duration is the Field of a time that carries its unit, for a table without a Layout.
@@ -109,6 +90,9 @@ func (r *Reader) Float(f Field) float64 {
 
 // HasDecimals reports whether a cell is written as a number that is not whole, with no unit after it.
 func (r *Reader) HasDecimals(f Field) bool {
+	if _, whole := digitsOnly(r.Text(f)); whole {
+		return false
+	}
 	f.unit = unit{}
 	text, _ := r.number(f)
 	_, fraction, _ := fixedPoint(text, 0)

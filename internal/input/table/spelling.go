@@ -206,6 +206,8 @@ func (r *Reader) failNumber(f Field) {
 	switch text := r.Text(f); {
 	case len(text) == 0:
 		r.Fail("the %s in column %d is missing; fill it in, or put # before the row", f.Name, f.Index+1)
+	case f.measure == Time && bytes.ContainsRune(text, ':'):
+		r.failDate(f)
 	case r.rows <= 1 && r.header == 0:
 		r.Fail("the %s %.40q is not a number; mend it, or put # before the line if it is a title", f.Name, text)
 	default:

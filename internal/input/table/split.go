@@ -54,13 +54,21 @@ func split(cells [][]byte, text []byte, separator byte) (_ [][]byte, closed bool
 		}
 		cell := trim(text[from:at])
 		if last := len(cell) - 1; last > 0 && cell[0] == '"' && cell[last] == '"' {
-			cell = trim(cell[1:last])
+			cell = unquote(cell[1:last])
 		}
 		if cells = append(cells, cell); len(cell) > 0 {
 			filled = len(cells)
 		}
 	}
 	return cells[:filled], true
+}
+
+// unquote takes the inside of a quoted cell, where two quotes stand for one.
+func unquote(inside []byte) []byte {
+	if bytes.IndexByte(inside, '"') >= 0 {
+		inside = bytes.ReplaceAll(inside, []byte(`""`), []byte(`"`))
+	}
+	return trim(inside)
 }
 
 func cellsOf(text []byte, separator byte) [][]byte {

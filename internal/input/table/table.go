@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strconv"
 
 	"opsemu.example/opsemu/internal/fault"
 )
@@ -39,11 +41,14 @@ type Reader struct {
 	mark      byte     // the decimal mark, or 0 until a number shows it
 	header    int      // its line, or 0
 	unused    []string // headings
-	width     int      // cells in a row, or 0 for any number
+	usage     string   // the rows' form
+	totals    totals
+	width     int // cells in a row, or 0 for any number
 
 	line  int
 	rows  int
 	cells [][]byte
+	zone  string // of the last date that named one
 	plain []byte // the last number that needed tidying
 	err   error
 }
@@ -80,6 +85,9 @@ func (r *Reader) Next() bool {
 			continue
 		}
 		if r.splitRow(text); len(r.cells) > 0 {
+			if r.atTotals() {
+				return false
+			}
 			r.rows++
 			r.checkWidth()
 			return r.err == nil
@@ -91,11 +99,22 @@ func (r *Reader) Next() bool {
 	return false
 }
 
+// failEmpty quotes the last line that was taken for a title, since that is most likely meant as a row.
 func (r *Reader) failEmpty() {
-	if r.err == nil {
-		r.err = fault.Input("%s has no rows of numbers at its start", r.path).
-			Advise("check that it is the file you meant")
+	form := "numbers"
+	if r.usage != "" {
+		form = strconv.Quote(r.usage)
 	}
+	for _, l := range slices.Backward(r.head) {
+		switch {
+		case l.number == r.header:
+			r.FailAt(l.number, "no rows follow the header; add rows of %s", form)
+		case !l.comment:
+			r.FailAt(l.number, "%.40q is no row of %s, and the file has no rows; "+
+				"separate its cells with spaces, tabs, commas or semicolons, and name the columns in a header", l.text, form)
+		}
+	}
+	r.FailAt(1, "the file has no rows, only empty lines or comments; add rows of %s", form)
 }
 
 func (r *Reader) nextLine() ([]byte, bool) {
@@ -165,8 +184,14 @@ func (r *Reader) widthRemedy() string {
 // Width returns the number of cells in the row, not counting empty ones at its end.
 func (r *Reader) Width() int { return len(r.cells) }
 
+// Path returns the name of the file.
+func (r *Reader) Path() string { return r.path }
+
 // Line returns the line of the row, counted from 1.
 func (r *Reader) Line() int { return r.line }
+
+// SetLine makes Fail cite a line that was read earlier.
+func (r *Reader) SetLine(line int) { r.line = line }
 
 // HeaderLine returns the line of the header that Select used, or 0.
 func (r *Reader) HeaderLine() int { return r.header }

@@ -120,6 +120,7 @@ func TestRefusalsNameTheLineAndTheCause(t *testing.T) {
 		"time,ttl\n1,1\n":              "line 1: the header names no size column",
 		"time,size,Size\n1,1,1\n":      "could be the size column",
 		"time,size\n\"1,1\n":           "line 2: a quote is not closed",
+		"time|size\nx|y\n":             `line 2: "x|y" is no row of "time size"`,
 		"1 100\nTotal 100\n":           `line 2: the time "Total"`,
 		"PK\x03\x04\x00":               "not plain text",
 		strings.Repeat("1", 2*maxLine): "line 1: the line is longer",

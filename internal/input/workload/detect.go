@@ -43,7 +43,8 @@ func Detect(path string) ([]Kind, error) {
 		kind   Kind
 		layout table.Layout
 	}{
-		{KindDepartures, departuresLayout}, {KindFlowList, starts}, {KindFlowList, sized}, {KindFlowList, waiting},
+		{KindFlowList, recordsHeader}, {KindDepartures, departuresLayout},
+		{KindFlowList, starts}, {KindFlowList, sized}, {KindFlowList, waiting},
 		{KindTrace, trace.layout}, {KindTrace, trace.byGaps().layout},
 		{KindFlowSizes, flowSizesLayout}, {KindMatrix, listLayout},
 	} {
@@ -67,7 +68,7 @@ func byShape(path string) (kinds []Kind) {
 	if _, err := ReadFlowSizes(path); err == nil || reversed {
 		kinds = append(kinds, KindFlowSizes)
 	}
-	if _, _, err := ReadMatrix(path, Options{}); err == nil {
+	if _, err := ReadMatrix(path, Options{}); err == nil {
 		kinds = append(kinds, KindMatrix)
 	}
 	ports, wavelengths, err := ScheduleShape(path)

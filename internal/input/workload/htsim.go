@@ -27,6 +27,9 @@ type connections struct {
 	triggers  map[int64]int32   // by id
 	undefined map[int32]mention // the triggers that are named and not yet defined
 	ignored   int               // priorities
+
+	latest     units.Time // of the starts
+	latestLine int
 }
 
 // A mention is the first line that names a trigger.
@@ -40,11 +43,7 @@ func readConnections(ctx context.Context, path string, ports portReader) (*deman
 		jobReader: jobReader{Reader: ports.Reader}, ports: ports,
 		stated: map[string]int64{}, triggers: map[int64]int32{}, undefined: map[int32]mention{},
 	}
-	switch {
-	case ports.TimeUnit != "":
-		return nil, nil, fault.Input("%s counts picoseconds, as htsim does, so traffic.time_unit would have no effect",
-			path).Advise("remove the key")
-	case len(ports.Classes) > 1:
+	if len(ports.Classes) > 1 {
 		return nil, nil, fault.Input("%s names no classes", path).
 			Advise("move its model and file into one class of traffic.classes")
 	}
@@ -65,7 +64,11 @@ func readConnections(ctx context.Context, path string, ports portReader) (*deman
 		})
 		c.FailAt(first.line, "no line defines trigger %d; add one, as in: trigger id %[1]d oneshot", first.id)
 	}
-	var warnings fault.Warnings
+	if ports.TimeUnit == "" && 0 < c.latest && c.latest < ports.PacketTime {
+		c.ports.doubtUnit(c.latestLine, "the latest start, %d, is under one packet's time in the picoseconds of "+
+			"Broadcom's htsim, and Ultra Ethernet's counts microseconds", int64(c.latest))
+	}
+	warnings := c.ports.doubts
 	if c.ignored > 0 {
 		warnings.Add("unused-priority", "traffic.file", "%s: the prio of %d flows is not used", path, c.ignored)
 	}
@@ -89,7 +92,7 @@ func (c *connections) readLine(words []string) {
 
 func (c *connections) number(what, word string) int64 {
 	value, err := strconv.ParseFloat(word, 64)
-	if err != nil || !(0 <= value && value <= float64(units.MaxTime)) || value != math.Trunc(value) && what != "start" {
+	if err != nil || !(0 <= value && value <= float64(units.MaxTime)) || value != math.Trunc(value) {
 		c.Fail("the %s %.40q is no whole number in range; mend it", what, word)
 		return 0
 	}
@@ -97,6 +100,25 @@ func (c *connections) number(what, word string) int64 {
 		return exact
 	}
 	return int64(math.Round(value))
+}
+
+// start reads a time in the design's unit, or else in picoseconds.
+func (c *connections) start(word string) units.Time {
+	var start units.Time
+	if err := start.UnmarshalText([]byte(word + cmp.Or(c.ports.TimeUnit, "ps"))); err != nil || start < 0 {
+		c.Fail("the start %.40q is no number from 0 to 100 days; mend it, or check traffic.time_unit", word)
+	}
+	if start > c.latest {
+		c.latest, c.latestLine = start, c.Line()
+	}
+	return start
+}
+
+func (c *connections) port(side, word string, count int) int {
+	if c.ports.Graph != nil {
+		return c.ports.endpoint(side, []byte(word))
+	}
+	return c.ports.exists(side, c.number(side, word), cmp.Or(count, math.MaxUint16))
 }
 
 // trigger returns the place of a trigger, which need not be defined yet.
@@ -112,27 +134,32 @@ func (c *connections) trigger(id int64) int32 {
 func (c *connections) readFlow(pair string, words []string) {
 	from, to, _ := strings.Cut(pair, "->")
 	p := traffic.Packet{Class: c.ports.Lead}
-	p.Input = c.ports.exists("input", c.number("input", from), cmp.Or(c.ports.Inputs, math.MaxUint16))
-	p.Output = c.ports.exists("output", c.number("output", to), cmp.Or(c.ports.Outputs, math.MaxUint16))
+	p.Input, p.Output = c.port("input", from, c.ports.Inputs), c.port("output", to, c.ports.Outputs)
 	c.ports.checkRoute(p.Input, p.Output)
 	flow := int32(len(c.Flows))
 	name, start, starts := strconv.Itoa(int(flow)), units.Time(0), 0
+	if slices.Contains(words, "msg") {
+		c.Fail("msg marks a message of a connection, which is not modelled; remove it, to make the message a flow")
+	}
 	for pair := range slices.Chunk(words, 2) {
-		switch value := c.number(pair[0], pair[len(pair)-1]); pair[0] {
+		switch key, word := pair[0], pair[len(pair)-1]; key {
 		case "id":
-			name = pair[len(pair)-1]
+			c.number(key, word)
+			name = word
 		case "size":
-			p.Size = units.Size(value)
+			if p.Size = units.Size(c.number(key, word)); p.Size == 0 {
+				c.Fail("size 0 leaves a flow endless, and a flow list must end; give it a size")
+			}
 		case "start":
-			start, starts = units.Time(value), starts+1
+			start, starts = c.start(word), starts+1
 		case "trigger":
-			c.Starts, starts = append(c.Starts, demand.Tie{Flow: flow, Trigger: c.trigger(value)}), starts+1
+			c.Starts, starts = append(c.Starts, demand.Tie{Flow: flow, Trigger: c.trigger(c.number(key, word))}), starts+1
 		case "send_done_trigger", "recv_done_trigger":
-			c.Fires = append(c.Fires, demand.Tie{Flow: flow, Trigger: c.trigger(value)})
+			c.Fires = append(c.Fires, demand.Tie{Flow: flow, Trigger: c.trigger(c.number(key, word))})
 		case "prio":
 			c.ignored++
 		default:
-			c.Fail("%.40q is not modelled; remove it from the line", pair[0])
+			c.Fail("%.40q is not modelled; remove it from the line", key)
 		}
 	}
 	if starts != 1 || p.Size < 1 || p.Size > flowList.maxSize {

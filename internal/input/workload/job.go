@@ -24,7 +24,7 @@ func ReadJob(ctx context.Context, path string, o Options) (graph *demand.Graph, 
 	}
 	defer file.Close()
 	if file.Begins(connectionsStart) {
-		return readConnections(ctx, path, portReader{Reader: file, Options: &o})
+		return readConnections(ctx, path, newPortReader(file, o))
 	}
 	r, err := openRows(path, o, flowList)
 	if err != nil {
@@ -39,6 +39,8 @@ func ReadJob(ctx context.Context, path string, o Options) (graph *demand.Graph, 
 	}
 	j := &jobReader{Reader: r.Reader}
 	j.readAfter(ctx, r)
+	r.checkDecimals()
+	j.Ports = r.order
 	return j.finish(), r.warnings(), cmp.Or(ctx.Err(), r.Err())
 }
 

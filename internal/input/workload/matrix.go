@@ -21,55 +21,61 @@ var (
 	pairLayout = table.Layout{Columns: listLayout.Columns[:2]}
 )
 
+// A Matrix is who sends how much to whom.
+type Matrix struct {
+	Entries  []demand.Entry // those above 0, by input and then output
+	Names    []string       // of the ports, if the file has names and is read for no network
+	Warnings fault.Warnings
+}
+
 // ReadMatrix reads a traffic matrix: dense, with or without labels, or as a list of rows of
-// "[id] input output weight". It returns the entries above 0, by input and then output.
-// With no inputs, the matrix may have any size, but a dense one must be square or labelled.
-func ReadMatrix(path string, o Options) (entries []demand.Entry, warnings fault.Warnings, err error) {
+// "[id] input output weight". With no inputs, the matrix may have any size, but a dense one must
+// be square or labelled.
+func ReadMatrix(path string, o Options) (Matrix, error) {
 	r, err := table.Open(path)
 	if err != nil {
-		return nil, nil, err
+		return Matrix{}, err
 	}
 	defer r.Close()
-	ports, named := &portReader{Reader: r, Options: &o}, r.Names(pairLayout)
-	entries, err = readList(ports, named)
-	if named {
-		entries, err = positive(path, entries, err)
-		return entries, append(r.Warnings(), ports.numbering(path)...), err
+	ports, named := newPortReader(r, o), r.Names(pairLayout)
+	var m Matrix
+	m.Entries, err = readList(&ports, named)
+	m.Names, m.Warnings = ports.order, append(r.Warnings(), ports.numbering(path)...)
+	if !named {
+		m, err = listOrDense(path, o, m, err)
 	}
-	entries, err = listOrDense(path, o.Inputs, o.Outputs, entries, err)
-	return entries, nil, err
+	if err == nil && len(m.Entries) == 0 {
+		err = fault.Input("%s: every weight is 0", path).Advise("give some input traffic to some output")
+	}
+	slices.SortFunc(m.Entries, func(a, b demand.Entry) int { return cmp.Or(a.Input-b.Input, a.Output-b.Output) })
+	return m, err
 }
 
 // listOrDense takes what came of reading a file without a header as a list, and decides what it is.
-func listOrDense(path string, inputs, outputs int, list []demand.Entry, listErr error) ([]demand.Entry, error) {
-	dense, denseErr := readDense(path, inputs, outputs)
+func listOrDense(path string, o Options, list Matrix, listErr error) (Matrix, error) {
+	dense, denseErr := readDense(path, o)
 	switch {
-	case listErr == nil && dense.guessed && len(list) == len(dense.rows): // a list in order, with no idle pair
+	case listErr == nil && dense.guessed && len(list.Entries) == len(dense.rows): // a list in order, with no idle pair
 		return list, nil
 	case listErr == nil && denseErr == nil && !dense.labelled:
-		return nil, fault.Input("%s is ambiguous: it reads both as a dense matrix and as rows of %q; "+
-			`put the header "input output weight" above a list ("id" first, if it has one), or a label such as in0 before each row of a matrix`, path, listLayout.Usage)
+		return Matrix{}, fault.Input("%s is ambiguous: it reads both as a dense matrix and as rows of %q", path, listLayout.Usage).
+			Advise(`put the header "input output weight" above a list ("id" first, if it has one), ` +
+				"or a label before each row of a matrix")
 	case denseErr == nil:
-		return positive(path, dense.entries, nil)
+		return dense.Matrix, nil
 	case listErr == nil:
-		return positive(path, list, nil)
-	case dense.mayBeList(inputs, outputs):
-		return nil, listErr
+		return list, nil
+	case dense.mayBeList(o.Inputs, o.Outputs), dense.rows == nil && o.Graph != nil:
+		return Matrix{}, listErr
 	}
-	return nil, denseErr
-}
-
-func positive(path string, entries []demand.Entry, err error) ([]demand.Entry, error) {
-	if err == nil && len(entries) == 0 {
-		err = fault.Input("%s: every weight is 0", path).Advise("give some input traffic to some output")
-	}
-	return entries, err
+	return Matrix{}, denseErr
 }
 
 // readList is told whether a header says that the file is a list.
 func readList(r *portReader, named bool) (entries []demand.Entry, err error) {
 	layout := listLayout
-	layout.Words = named && r.Names(layout)
+	layout.Words = named && r.Names(layout) || !named && r.Graph != nil
+	r.SkipTotals()
 	fields, err := r.Select(layout)
 	if err != nil {
 		return nil, err
@@ -84,7 +90,8 @@ func readList(r *portReader, named bool) (entries []demand.Entry, err error) {
 		e := demand.Entry{Input: r.port(fields[0], inputs), Output: r.port(fields[1], outputs),
 			Weight: readWeight(r.Reader, fields[2])}
 		if seen[e.Input*outputs+e.Output] {
-			r.Fail("input %d to output %d is given twice; keep one row, with the sum if both are meant", e.Input, e.Output)
+			r.Fail("input %.40s to output %.40s is given twice; keep one row, with the sum if both are meant",
+				r.Text(fields[0]), r.Text(fields[1]))
 		}
 		seen[e.Input*outputs+e.Output] = true
 		// The ids of the first rows are enough to tell a list from a narrow dense matrix.
@@ -99,11 +106,7 @@ func readList(r *portReader, named bool) (entries []demand.Entry, err error) {
 			entries = append(entries, e)
 		}
 	}
-	if err := r.Err(); err != nil {
-		return nil, err
-	}
-	slices.SortFunc(entries, func(a, b demand.Entry) int { return cmp.Or(a.Input-b.Input, a.Output-b.Output) })
-	return entries, nil
+	return entries, r.Err()
 }
 
 func readWeight(r *table.Reader, f table.Field) float64 {

@@ -20,35 +20,60 @@ type Options struct {
 	TimeUnit     string     // of times that carry none; "" for the format's own
 	Overhead     units.Size // added to each packet
 	HostsPerPort int        // 0 is 1
+	PacketSize   units.Size // into which flows are cut; 0 is 1500 B
+	PacketTime   units.Time // of such a packet; 0 is that at 100 Gb/s
 
 	Classes map[string]uint8 // that a row may name, in small letters; nil without classes
 	Lead    uint8            // the class of rows that name none
 	Graph   *topo.Graph      // of a network; its endpoints are the ports
 }
 
+// UnitInDoubt is the kind of warning with which a file is read for no switch, where a run would refuse it.
+const UnitInDoubt fault.Kind = "assumed-unit"
+
 // A portReader turns the cells of a file into ports.
 type portReader struct {
 	*table.Reader
 	*Options
-	names map[string]int // nil if the ports are numbers
+	names map[string]int // on a single switch; nil if the ports are numbers
 	order []string       // in which names were first seen
+
+	nodes     nodeIndex
+	positions bool // numbers are ports, even on a network
+	doubts    fault.Warnings
+}
+
+func newPortReader(file *table.Reader, o Options) portReader {
+	o.PacketSize = cmp.Or(o.PacketSize, 1500)
+	o.PacketTime = cmp.Or(o.PacketTime, 120*units.Nanosecond)
+	return portReader{Reader: file, Options: &o, nodes: indexNodes(o.Graph)}
+}
+
+// doubtUnit refuses a file whose unit of time is in doubt. Without a switch no key could settle that,
+// so it only warns.
+func (r *portReader) doubtUnit(line int, format string, args ...any) {
+	const remedy = "set traffic.time_unit to s, ms, us, ns or ps"
+	if cause := fmt.Sprintf(format, args...); r.Inputs > 0 {
+		r.FailAt(line, "%s; %s", cause, remedy)
+	} else {
+		r.doubts.Add(UnitInDoubt, "traffic.time_unit", "%s: line %d: %s", r.Path(), line, cause).Advise("for a run, %s", remedy)
+	}
 }
 
 // learn looks at the first row. Under a header, two words there mean that the ports have names.
 func (r *portReader) learn(input, output table.Field) {
 	isName := func(f table.Field) bool { return len(r.Text(f)) > 0 && !r.IsNumber(f) }
-	if r.HeaderLine() == 0 || !isName(input) || !isName(output) {
-		return
-	}
-	r.names = map[string]int{}
-	for port := 0; r.Graph != nil && port < len(r.Graph.Endpoints); port++ {
-		r.names[r.Graph.Nodes[r.Graph.Endpoints[port]].Name] = port
+	if r.HeaderLine() != 0 && isName(input) && isName(output) {
+		r.names = map[string]int{}
 	}
 }
 
 // port reads a port of a side that has this many, or any number if count is 0.
 func (r *portReader) port(f table.Field, count int) int {
-	if r.names != nil {
+	switch {
+	case r.Graph != nil && !r.positions:
+		return r.endpoint(f.Name, r.Text(f))
+	case r.names != nil:
 		return r.named(f, cmp.Or(count, maxPorts))
 	}
 	return r.exists(f.Name, r.Int(f), count)
@@ -74,8 +99,6 @@ func (r *portReader) named(f table.Field, count int) int {
 	case known:
 	case len(name) == 0:
 		r.Fail("the %s is missing; fill it in, or put # before the row", f.Name)
-	case r.Graph != nil:
-		r.Fail("the %s %.40q is no endpoint of the network; spell it as the network does", f.Name, name)
 	default:
 		host = len(r.order)
 		r.names[string(name)], r.order = host, append(r.order, string(name))

@@ -31,9 +31,14 @@ type rows struct {
 	count     int64
 	stated    int64 // rows, if the file says how many
 	skipped   int   // lines after those
+	unstarted int   // flows that a run recorded without a start
 	widest    int
-	decimals  bool // some time has them
-	assumed   bool // the times' unit
+	areFlows  bool // the header says so, though the file is read as a trace
+	mayBeGaps bool // it is Wireshark's, whose Time may count from the row before
+
+	assumed     bool // the times' unit
+	firstLine   int
+	decimalLine int // the first whose time has decimals, or 0
 }
 
 func openRows(path string, o Options, f format) (*rows, error) {
@@ -42,9 +47,11 @@ func openRows(path string, o Options, f format) (*rows, error) {
 		return nil, err
 	}
 	const wholeFile = -1 // a place that no port or hop has
-	r := &rows{portReader: portReader{Reader: file, Options: &o}, path: path}
+	r := &rows{portReader: newPortReader(file, o), path: path}
 	r.random = random.Seed{Design: o.Seed}.Stream(random.Routes, wholeFile)
-	r.format = r.choose(f).inUnit(o.TimeUnit)
+	r.format = r.variant(f).inUnit(o.TimeUnit)
+	r.positions = r.ours
+	file.SkipTotals()
 	if o.Classes == nil {
 		r.format = r.with(classAt, func(c *table.Column) { c.Names = []string{"no class"} }) // which no heading matches
 	}
@@ -53,24 +60,6 @@ func openRows(path string, o Options, f format) (*rows, error) {
 		return nil, err
 	}
 	return r, nil
-}
-
-// choose returns the variant of a format that the file is in.
-func (r *rows) choose(f format) format {
-	if !r.Names(f.layout) && r.Names(f.byGaps().layout) {
-		return f.byGaps()
-	}
-	if !f.flows {
-		return f
-	}
-	count, line := r.LoneNumber()
-	if line == 0 {
-		return f
-	}
-	if r.stated = int64(count); count < 1 || count != float64(r.stated) {
-		r.FailAt(line, "%g stands alone, and is no count of flows; mend the row, or put # before it", count)
-	}
-	return hpcc
 }
 
 func openTable(path string, layout table.Layout) (*table.Reader, []table.Field, error) {
@@ -91,7 +80,7 @@ func (r *rows) next() (at table.Instant, p traffic.Packet, ok bool) {
 	if !r.advance() {
 		return at, p, false
 	}
-	at, p.Size = r.time(), r.size(r.Int(r.fields[sizeAt]))
+	at, p.Size = r.time(), r.size()
 	p.Input, p.Output = r.port(r.fields[inputAt], r.Inputs), r.port(r.fields[outputAt], r.Outputs)
 	r.checkRoute(p.Input, p.Output)
 	p.Class = r.class()
@@ -112,7 +101,11 @@ func (r *rows) advance() bool {
 		}
 		return false
 	}
-	if !r.Next() {
+	more := r.Next()
+	for ; more && r.ours && len(r.Text(r.fields[timeAt])) == 0; more = r.Next() {
+		r.unstarted++
+	}
+	if !more {
 		if r.count < r.stated {
 			r.Fail("the file ends after %d flows, and its first line says %d; mend that number", r.count, r.stated)
 		}
@@ -129,6 +122,9 @@ func (r *rows) checkFirst() {
 	time, input, output := r.fields[timeAt], r.fields[inputAt], r.fields[outputAt]
 	carriesUnit := time.Stated || r.HasUnit(time) || r.IsDate(time)
 	switch {
+	case r.areFlows:
+		r.FailAt(r.HeaderLine(), "the header names both packets and bytes, so the rows are flows; "+
+			"set traffic.model to flow-list, or rename the column of packets")
 	case r.fields[sizeAt].InPackets():
 		r.Fail("the header gives sizes in packets; convert them to bytes")
 	case input.Present() != output.Present():
@@ -139,8 +135,9 @@ func (r *rows) checkFirst() {
 	case carriesUnit && r.TimeUnit != "":
 		r.Fail("the times carry their unit, so traffic.time_unit would have no effect; remove the key")
 	}
-	r.assumed = !carriesUnit && r.TimeUnit == "" && r.stated == 0
-	r.addresses = isAddress(r.Text(input)) && isAddress(r.Text(output))
+	r.assumed = !carriesUnit && r.TimeUnit == "" && !r.fixedUnit
+	r.firstLine = r.Line()
+	r.addresses = r.holdAddresses(input, output)
 	if !r.addresses {
 		r.learn(input, output)
 	}
@@ -148,8 +145,8 @@ func (r *rows) checkFirst() {
 
 func (r *rows) time() table.Instant {
 	f := r.fields[timeAt]
-	if r.assumed && r.count <= sample {
-		r.decimals = r.decimals || r.HasDecimals(f)
+	if r.assumed && r.decimalLine == 0 && r.HasDecimals(f) {
+		r.decimalLine = r.Line()
 	}
 	at := r.Instant(f)
 	if !r.gaps {
@@ -164,13 +161,17 @@ func (r *rows) time() table.Instant {
 	return r.clock
 }
 
-func (r *rows) size(bytes int64) units.Size {
-	if bytes < 1 {
-		r.Fail("the size is %d; give at least 1 byte, or remove the row", bytes)
-	} else if units.Size(bytes) > r.maxSize {
-		r.Fail("the size %d is past the limit of %s", bytes, r.limit)
+func (r *rows) size() units.Size {
+	size, unit := units.Size(r.Int(r.fields[sizeAt])), units.Size(1)
+	if r.inPackets {
+		unit = r.PacketSize
 	}
-	return units.Size(bytes) + r.Overhead
+	if size < 1 {
+		r.Fail("the size is %d; give at least 1 byte, or remove the row", size)
+	} else if size > r.maxSize/unit {
+		r.Fail("the size %d is past the limit of %s", size, r.limit)
+	}
+	return size*unit + r.Overhead
 }
 
 func (r *rows) class() uint8 {
@@ -191,8 +192,11 @@ func (r *rows) class() uint8 {
 
 // warnings says, at the end of the file, what was left out of it or assumed.
 func (r *rows) warnings() (warnings fault.Warnings) {
-	if r.flows || !r.fields[fateAt].Present() { // departures are replayed by their first columns
+	if !r.ours && (r.flows || !r.fields[fateAt].Present()) { // departures are replayed by their first columns
 		warnings = r.Warnings()
+	}
+	if r.unstarted > 0 {
+		warnings.Add("unstarted", "traffic.file", "%s: %d flows have no start, and are left out", r.path, r.unstarted)
 	}
 	if !r.fields[inputAt].Present() && r.widest >= 4 {
 		warnings.Add("hashed-ports", "traffic.file", "%s: no columns are named input and output, so ports are hashed",
@@ -200,18 +204,34 @@ func (r *rows) warnings() (warnings fault.Warnings) {
 			Advise("rename the columns if it has ports")
 	}
 	if r.stated > 0 {
-		warnings.Add("hpcc", "traffic.file", "%s: it is read as HPCC's %d flows, "+
-			"without their priority groups and ports; %d lines after them are not read", r.path, r.stated, r.skipped)
+		warnings.Add("counted-flows", "traffic.file", "%s: its %d flows are read as %s; %d lines after them are not read",
+			r.path, r.stated, r.remark, r.skipped)
 	}
-	if r.assumed && r.flows && r.decimals {
-		warnings.Add("assumed-unit", "traffic.time_unit",
-			"%s: its start times have decimals, and are read as nanoseconds", r.path).
-			Advise("%s", unitAdvice)
-	}
+	warnings = append(warnings, r.doubts...)
 	return append(warnings, r.numbering(r.path)...)
 }
 
-const unitAdvice = "if they are in another unit, set traffic.time_unit, or name it in a header, as in start_s or time_ns"
+// checkDecimals doubts nanoseconds that were only assumed, and have decimals.
+func (r *rows) checkDecimals() {
+	if r.decimalLine > 0 && r.assumes("ns") {
+		r.doubtUnit(r.decimalLine, "the start has decimals and no unit, so it may not be in nanoseconds")
+	}
+}
+
+// assumes reports whether the times are taken to be in a unit only because nothing says otherwise.
+func (r *rows) assumes(unit string) bool {
+	return r.assumed && cmp.Or(r.layout.Columns[timeAt].Unit, "s") == unit
+}
+
+// holdAddresses reports whether the row has addresses in place of ports. Beside an address, a name such
+// as Broadcast stands for one. A network's nodes may be named by their addresses.
+func (r *rows) holdAddresses(input, output table.Field) bool {
+	if _, isNode := r.nodes.byName[string(r.Text(input))]; isNode || len(r.Text(input)) == 0 {
+		return false
+	}
+	from, to := isAddress(r.Text(input)), isAddress(r.Text(output))
+	return from && to || from && !r.IsNumber(output) || to && !r.IsNumber(input)
+}
 
 // isAddress recognises the IP and link addresses that a capture tool exports.
 func isAddress(cell []byte) bool {

@@ -85,7 +85,12 @@ func (s *Stream) Read(packets []traffic.Packet) (int, error) {
 func (s *Stream) pushRow() {
 	at, row, ok := s.rows.next()
 	if s.ended = !ok; !ok {
+		s.checkGaps()
+		s.checkUnit()
 		return
+	}
+	if s.rows.count == sample {
+		s.checkGaps()
 	}
 	if s.rows.count == 1 {
 		s.first = at
@@ -104,6 +109,28 @@ func (s *Stream) pushRow() {
 		for row.Time%s.tick != 0 {
 			s.tick /= 10
 		}
+	}
+}
+
+// checkGaps asks about Wireshark's Time where it goes back and forth.
+func (s *Stream) checkGaps() {
+	if r := s.rows; r.mayBeGaps && 10*s.OutOfOrder() > r.count {
+		r.FailAt(r.HeaderLine(), "Time goes back in %d of %d rows, as the time since the previous packet does; "+
+			"rename the column to gap if it is that, or to timestamp if the rows are only out of order", s.OutOfOrder(), r.count)
+	}
+}
+
+// checkUnit doubts an assumed unit of time that makes the whole file implausible.
+func (s *Stream) checkUnit() {
+	const fastest = 10e12 // bits per second of any input
+	r, span := s.rows, (s.latest - s.earliest).Seconds()
+	switch {
+	case r.decimalLine > 0 || span == 0:
+		r.checkDecimals()
+	case r.assumes("s"):
+		r.doubtUnit(r.firstLine, "the times are whole numbers with no unit, and as seconds they would last %v", span)
+	case r.assumes("ns") && 8*s.bytes/float64(span) > fastest*float64(s.inputs):
+		r.doubtUnit(r.firstLine, "the starts have no unit, and as nanoseconds they would all lie within %v", span)
 	}
 }
 
@@ -138,6 +165,9 @@ func (s *Stream) OutOfOrder() int64 { return s.sorter.OutOfOrder() }
 // addresses. It is valid after io.EOF.
 func (s *Stream) Hashed() bool { return !s.rows.fields[inputAt].Present() || s.rows.addresses }
 
+// Names returns the file's name for each port, or nil if it has numbers. It is valid after io.EOF.
+func (s *Stream) Names() []string { return s.rows.order }
+
 // Warnings is valid after io.EOF.
 func (s *Stream) Warnings() (warnings fault.Warnings) {
 	if n := s.OutOfOrder(); n > 0 {
@@ -146,18 +176,8 @@ func (s *Stream) Warnings() (warnings fault.Warnings) {
 			Advise("check that its times are not gaps between rows")
 	}
 	warnings = append(warnings, s.rows.warnings()...)
-	r, span := s.rows, (s.latest - s.earliest).Seconds()
-	const fastest, largestFrame = 10e12, 100e3 // bits per second of any input, and bytes of any packet
-	switch doubtful := r.assumed && !r.decimals && span > 0; {
-	case doubtful && r.flows && 8*s.bytes/float64(span) > fastest*float64(s.inputs):
-		warnings.Add("assumed-unit", "traffic.time_unit",
-			"%s: its start times are read as nanoseconds, so all its flows start within %v", s.path, span).
-			Advise("%s", unitAdvice)
-	case doubtful && !r.flows:
-		warnings.Add("assumed-unit", "traffic.time_unit",
-			"%s: its times are whole numbers, and are read as seconds, so it lasts %v", s.path, span).
-			Advise("%s", unitAdvice)
-	}
+	const largestFrame = 100e3 // bytes
+	r := s.rows
 	if mean := s.bytes / float64(r.count); !r.flows && mean > largestFrame {
 		warnings.Add("large-rows", "traffic.model", "%s: each row is played as one packet, of %.0f B on average",
 			s.path, mean).

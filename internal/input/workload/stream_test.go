@@ -21,7 +21,7 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-var fourPorts = Options{Inputs: 4, Outputs: 4, Seed: 1}
+var fourPorts = Options{Inputs: 4, Outputs: 4, Seed: 1, PacketSize: 100}
 
 func save(t testing.TB, text string) string {
 	path := filepath.Join(t.TempDir(), "load.txt")
@@ -73,7 +73,16 @@ func TestStreams(t *testing.T) {
 		{trace, "time,size,input,output,fate,departure\n0,100,0,1,no-channel,\n5e-9,200,2,3,delivered,1\n", 0, ""},
 		{flowList, "0 1 100 1000\n2 3 200 1005", units.Microsecond, ""},
 		{flowList, "start_us src dst bytes\n1 0 1 100\n1.005 2 3 200", units.Microsecond, ""},
-		{flowList, "0 1 100 0.5\n2 3 200 5.5", 500, "start_s"},
+		{flowList, "src,dst,bytes,start\n-,-,B,us\n0,1,100,1\n2,3,200,1.005", units.Microsecond, ""},
+		{flowList, "src,dst,bytes,start_us\n-,-,-,-\n0,1,100,1\n2,3,200,1.005", units.Microsecond, ""},
+		{flowList, "src dst bytes start\n- - - us\n0 1 100 1\n2 3 200 1.005", units.Microsecond, ""},
+		{flowList, "id;src;dst;bytes;start\n-;-;-;[B];[us]\na;0;1;100;1\nb;2;3;200;1,0050", units.Microsecond, ""},
+		{flowList, "id,src,dst,bytes,start_ns\na,0,1,100,0\nb,2,3,200,5\nTotal,2,3,300,5\n", 0, "line 4 holds totals"},
+		{flowList, "id,input,output,bytes,start,finish,class,slowdown\na,0,1,100,0.000001,1,,1\nb,2,3,200,0.000001005,,,\nc,1,2,9,,,,\n", units.Microsecond, "1 flows have no start"},
+		{flowList, "src,dst,packets,bytes,firstSeen\n0,1,1,100,2025-01-01 10:00:00\n2,3,2,200,2025-01-01 10:00:00.000000005\nSummary\nflows,bytes\n2,300\n", 0, "the 3 lines from line 4"},
+		{flowList, "2\n0 1 3 100 100 0.000001\n2 3 3 100 200 0.000001005\n", units.Microsecond, "HPCC"},
+		{flowList, "2\n0 1 3 1 0.000001 9.5\n2 3 3 2 0.000001005 9.5\n", units.Microsecond, "ns3-rdma"},
+		{trace, "frame.time\tip.len\tsrc\tdst\nMar  1, 2024 10:00:00.000000000 CET\t100\t0\t1\nMar  1, 2024 10:00:00.000000005 CET\t200\t2\t3\n", 0, ""},
 	} {
 		want := []traffic.Packet{{Time: c.start, Size: 100, Output: 1}, {Time: c.start + 5*units.Nanosecond, Size: 200, Input: 2, Output: 3}}
 		got, s, err := play(save(t, c.text), fourPorts, c.format)
@@ -87,15 +96,19 @@ func TestStreams(t *testing.T) {
 
 func TestBadRowsOfATrace(t *testing.T) {
 	for text, want := range map[string]string{
-		"0 1 0 1\n0 1 0 1\n0 1 9 1\n": "line 3: input 9 does not exist",
-		"0 1 0 -1\n":                  "line 1: output -1",
-		"0 0\n":                       "line 1: the size is 0",
-		"0 16777217\n":                "16 MiB",
-		"0 1 2\n":                     "line 1: the row has 3 columns",
-		"time,size,src\n0,1,2\n":      "only one of input and output",
-		"0 1\n9000000 1\n":            "line 2: the times span more than",
-		"0 1\n8000000 1\n-8000000 1":  "line 3: the times span more than",
-		"80000 1\n8700000 1\n":        "100 days",
+		"0 1 0 1\n0 1 0 1\n0 1 9 1\n":      "line 3: input 9 does not exist",
+		"0 1 0 -1\n":                       "line 1: output -1",
+		"0 0\n":                            "line 1: the size is 0",
+		"0 16777217\n":                     "16 MiB",
+		"0 1 2\n":                          "line 1: the row has 3 columns",
+		"time,size,src\n0,1,2\n":           "only one of input and output",
+		"time,packets,bytes\n0.5,2,3000\n": "line 1: the header names both packets and bytes",
+		"0 1\n2 1\n":                       "line 1: the times are whole numbers with no unit",
+		"No.,Time,Length\n1,0,60\n2,0.003,60\n3,0.001,60\n": "line 1: Time goes back in 1 of 3 rows",
+		"id,time,size\na,0.5,1\nTotal,0.5,1\nb,1,1\n":       `line 3: "Total" looks like`,
+		"0 1\n9000000 1\n":                                  "line 2: the times span more than",
+		"0 1\n8000000 1\n-8000000 1":                        "line 3: the times span more than",
+		"80000.5 1\n8700000 1\n":                            "100 days",
 		strings.Repeat("2 1\n", reorder.Window+5) + "1 1\n": fmt.Sprintf("line %d: the row belongs", reorder.Window+6),
 	} {
 		_, _, err := play(save(t, text), fourPorts, trace)
@@ -119,7 +132,7 @@ func TestATraceComesBackSortedAndExact(t *testing.T) {
 		}
 		rewrite(t, path, text.String())
 		slices.SortStableFunc(want, func(a, b traffic.Packet) int { return cmp.Compare(a.Time, b.Time) })
-		if got, _, err := play(path, fourPorts, trace); err != nil || !slices.Equal(got, want) {
+		if got, _, err := play(path, Options{Inputs: 4, Outputs: 4, TimeUnit: "s"}, trace); err != nil || !slices.Equal(got, want) {
 			t.Fatalf("got %v, %v", got, err)
 		}
 	})
@@ -170,7 +183,11 @@ func TestTick(t *testing.T) {
 }
 
 func FuzzStream(f *testing.F) {
-	for _, seed := range []string{"0.5 100\n-1 3\n", "0 1 100 1000\n", "start_us;src;dst;bytes\n1,5;0;1;1e3\n", "t,len,src,dst\n1700000000.5,60,::1,::2\n"} {
+	for _, seed := range []string{
+		"0.5 100\n-1 3\n", "0 1 100 1000\n", "start_us;src;dst;bytes\n1,5;0;1;1e3\n", "t,len,src,dst\n1700000000.5,60,::1,::2\n",
+		"1\n0 1 3 10 2.0 9.5\n", "ts,sa,da,ipkt,ibyt\n2025-01-01 10:00:00,::1,::2,1,60\nSummary\n", "frame.time;ip.len\nMar  1, 2024 10:00:00.5 UTC;60\n",
+		"input,output,bytes,start,finish,slowdown\n0,1,9,,,\n0,1,9,1,2,1\n",
+	} {
 		f.Add(seed)
 	}
 	path := save(f, "")

@@ -60,6 +60,10 @@ func TestMatrix(t *testing.T) {
 		"0 0.5 0.25\n0 0 0\n2 0 0\n",
 		"# from input to output\n0;50%;25%\n0;0;0\n2;0;0\n",
 		",a,b,c\na,0,0.5,0.25\nb,0,0,0\nc,2,0,0\n",
+		",c,a,b\na,0.25,0,0.5\nb,0,0,0\nc,0,2,0\n",
+		",2,0,1\n2,0,2,0\n0,0.25,0,0.5\n1,0,0,0\n",
+		",a,b,c,Total\na,0,0.5,0.25,0.75\nb,0,0,0,0\nc,2,0,0,2\nTotal,2,0.5,0.25,2.75\n",
+		"src,dst,w\n2,0,2\n0,2,0.25\n0,1,0.5\nTotal,,2.75\n",
 		",0,1,2\n0,0,0.5,0.25\n1,0,0,0\n2,2,0,0\n",
 		"1 2 3\n1 0 0.5 0.25\n2 0 0 0\n3 2 0 0\n",
 		"src\\dst\t0\t1\t2\nin0\t0\t0.5\t0.25\nin1\t0\t0\t0\nin2\t2\t0\t0\n",
@@ -73,7 +77,7 @@ func TestMatrix(t *testing.T) {
 		"#pair,src,dst,odd_name\n0,2,0,2\n1,0,2,0.25\n2,0,1,0.5\n",
 	} {
 		for _, ports := range []int{3, 0} {
-			if got, _, err := ReadMatrix(save(t, text), Options{Inputs: ports, Outputs: ports}); err != nil || !slices.Equal(got, want) {
+			if got, err := ReadMatrix(save(t, text), Options{Inputs: ports, Outputs: ports}); err != nil || !slices.Equal(got.Entries, want) {
 				t.Errorf("%q on %d ports: got %v, %v", text, ports, got, err)
 			}
 		}
@@ -86,11 +90,11 @@ func TestMatrix(t *testing.T) {
 		"0 0.5 0.5\n0.5 0 0\n":                "the matrix has 2 rows",
 		"0 0.5 0.5\n0.5 0 -1\n0 0 0\n":        "line 2: the weight -1",
 		"x 0.5 0.5\n0.5 0 1\n0 0 0\n":         "line 1: the first value",
-		",b,a,c\na,0,1,1\nb,1,0,1\nc,1,1,0\n": "line 2: \"a\" labels row 1",
+		",b,a,x\na,0,1,1\nb,1,0,1\nc,1,1,0\n": `line 1: "b" labels column 1 but row 2`,
 		"0 0 0\n0 0 0\n0 0 0\n":               "every weight is 0",
 		"dst,src,odd\n0,1,1\n1,2,1\n2,0,1\n":  "line 1: the header names no weight",
 	} {
-		_, _, err := ReadMatrix(save(t, text), Options{Inputs: 3, Outputs: 3})
+		_, err := ReadMatrix(save(t, text), Options{Inputs: 3, Outputs: 3})
 		wantRefusal(t, err, want)
 	}
 }
@@ -155,12 +159,18 @@ func FuzzTables(f *testing.F) {
 			t.Fatalf("flow sizes %v", sizes)
 		}
 		for ports, limit := range map[int]int{3: 3, 0: maxPorts} {
-			entries, _, err := ReadMatrix(path, Options{Inputs: ports, Outputs: ports})
+			m, err := ReadMatrix(path, Options{Inputs: ports, Outputs: ports})
 			wantNilOrRefusal(t, err)
-			for _, e := range entries {
+			for _, e := range m.Entries {
 				if e.Input >= limit || e.Output >= limit || !(e.Weight > 0) {
 					t.Fatalf("entry %v", e)
 				}
+			}
+		}
+		for _, names := range []string{"a b c", "1 2 3", "1 x 0"} {
+			m, err := ReadMatrix(path, onChain(names))
+			if wantNilOrRefusal(t, err); err == nil && slices.ContainsFunc(m.Entries, func(e demand.Entry) bool { return max(e.Input, e.Output) > 2 }) {
+				t.Fatalf("entries %v", m.Entries)
 			}
 		}
 		_, err = readRows(path, 3)

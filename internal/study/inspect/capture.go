@@ -94,7 +94,7 @@ func (s *Summary) readCapture(ctx context.Context) error {
 		s.Warnings = append(s.Warnings, s.File+" has no packets to replay; check the capture's interface and filter")
 		return nil
 	}
-	s.TopTalkers, s.TopReceivers = c.senders.top(), c.receivers.top()
+	s.TopTalkers, s.TopReceivers = c.senders.top(host.String), c.receivers.top(host.String)
 	return s.replayCapture(ctx)
 }
 

@@ -148,7 +148,7 @@ func TestAHeavyTalkerSurvivesACrowd(t *testing.T) {
 			crowd.add(0, 10)
 		}
 	}
-	if top := crowd.top()[0]; top.Name != "port 0" || math.Abs(float64(top.Share)-0.01) > 1e-4 || len(crowd.weights) > keptTalkers {
+	if top := crowd.top(port.String)[0]; top.Name != "port 0" || math.Abs(float64(top.Share)-0.01) > 1e-4 || len(crowd.weights) > keptTalkers {
 		t.Errorf("got %v, keeping %d", top, len(crowd.weights))
 	}
 }

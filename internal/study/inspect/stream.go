@@ -10,6 +10,7 @@ import (
 	"opsemu.example/opsemu/traffic"
 )
 
+// A port is shown by its number, unless the file gives it a name.
 type port int
 
 func (p port) String() string { return "port " + strconv.Itoa(int(p)) }
@@ -26,9 +27,14 @@ func (p *ports) add(input, output int, weight float64) {
 	p.inputs, p.outputs = max(p.inputs, input+1), max(p.outputs, output+1)
 }
 
-func (s *Summary) setPorts(p ports) {
+// setPorts takes the file's names of the ports, if it has any.
+func (s *Summary) setPorts(p ports, names []string) {
+	name := port.String
+	if s.Names = names; names != nil {
+		name = func(p port) string { return names[p] }
+	}
 	s.Inputs, s.Outputs = p.inputs, p.outputs
-	s.TopTalkers, s.TopReceivers = p.senders.top(), p.receivers.top()
+	s.TopTalkers, s.TopReceivers = p.senders.top(name), p.receivers.top(name)
 }
 
 func (s *Summary) readTrace(ctx context.Context) (err error) {
@@ -54,7 +60,8 @@ func (s *Summary) readFlowList(ctx context.Context) (err error) {
 		used.add(int(f.Input), int(f.Output), float64(f.Size))
 	}
 	s.setSizes(sizes)
-	s.setPorts(used)
+	s.setPorts(used, job.Ports)
+	s.needsUnit = warnings.Has(workload.UnitInDoubt)
 	return nil
 }
 
@@ -85,8 +92,9 @@ func (s *Summary) readStream(ctx context.Context, open opener, classes []int64) 
 	s.setSizes(sizes)
 	s.setRates(bursts, stream.Tick())
 	if !stream.Hashed() {
-		s.setPorts(used)
+		s.setPorts(used, stream.Names())
 	}
+	s.needsUnit = stream.Warnings().Has(workload.UnitInDoubt)
 	s.Duration, s.OutOfOrder = new(s.ReplayDuration), new(stream.OutOfOrder())
 	s.Warnings = append(s.Warnings, stream.Warnings().Texts()...)
 	return new(sizes.count), nil

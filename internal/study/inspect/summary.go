@@ -19,6 +19,7 @@ type Summary struct {
 	OutOfOrder *int64         `json:"out_of_order,omitzero"`
 	Inputs     int            `json:"inputs,omitzero"` // that a switch needs for the file's ports
 	Outputs    int            `json:"outputs,omitzero"`
+	Names      []string       `json:"names,omitzero"` // of the ports or the nodes, in order
 
 	IPPackets *int64   `json:"ip_packets,omitzero"`
 	Truncated *bool    `json:"truncated,omitzero"` // the file ends inside a record
@@ -60,7 +61,8 @@ type Summary struct {
 	Warnings []string        `json:"warnings"`
 	Traffic  *traffic.Config `json:"traffic,omitzero"` // the section of a design that replays the file
 
-	absolute string // File, from the root
+	needsUnit bool   // a run would ask for traffic.time_unit
+	absolute  string // File, from the root
 }
 
 // A Peak is the busiest window of one length.

@@ -34,17 +34,17 @@ func (s *Summary) readFlowSizes(context.Context) error {
 }
 
 func (s *Summary) readMatrix(context.Context) error {
-	entries, warnings, err := workload.ReadMatrix(s.File, workload.Options{})
-	s.Warnings = append(s.Warnings, warnings.Texts()...)
+	matrix, err := workload.ReadMatrix(s.File, workload.Options{})
+	s.Warnings = append(s.Warnings, matrix.Warnings.Texts()...)
 	if err != nil {
 		return err
 	}
 	var used ports
-	for _, e := range entries {
+	for _, e := range matrix.Entries {
 		used.add(e.Input, e.Output, e.Weight)
 	}
-	s.setPorts(used)
-	s.Pairs, s.TotalWeight = len(entries), used.senders.total
+	s.setPorts(used, matrix.Names)
+	s.Pairs, s.TotalWeight = len(matrix.Entries), used.senders.total
 	// The suggested load is the busiest port's, since the mean could overload that port.
 	busiest := max(s.TopTalkers[0].Share, s.TopReceivers[0].Share)
 	load := suggestedLoad / (float64(busiest) * float64(max(s.Inputs, s.Outputs)))

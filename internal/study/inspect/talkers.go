@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -14,15 +13,10 @@ const (
 	keptTalkers = 1 << 15
 )
 
-type talker interface {
-	comparable
-	fmt.Stringer
-}
-
 // talkers finds the heaviest keys in bounded memory, after Misra and Gries: when the table is
 // full, every weight loses the median, and the lighter half go. Each such round takes that much
 // from at least half the table, so no weight is short by more than 2·total/keptTalkers.
-type talkers[K talker] struct {
+type talkers[K comparable] struct {
 	weights map[K]float64
 	total   float64
 }
@@ -43,10 +37,10 @@ func (t *talkers[K]) add(key K, weight float64) {
 	}
 }
 
-func (t *talkers[K]) top() (top []Talker) {
+func (t *talkers[K]) top(name func(K) string) (top []Talker) {
 	for key, weight := range t.weights {
 		if weight > 0 {
-			top = append(top, Talker{key.String(), units.Ratio(weight / t.total)})
+			top = append(top, Talker{name(key), units.Ratio(weight / t.total)})
 		}
 	}
 	slices.SortFunc(top, func(a, b Talker) int {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"opsemu.example/opsemu/internal/input/table"
 	"opsemu.example/opsemu/internal/input/workload"
 	"opsemu.example/opsemu/units"
 )
@@ -72,6 +73,9 @@ func (s *Summary) writeFacts(w io.Writer) {
 	}
 	if s.Inputs > 0 {
 		fmt.Fprintf(w, "ports\tinputs up to %d, outputs up to %d\n", s.Inputs-1, s.Outputs-1)
+	}
+	if s.Names != nil {
+		fmt.Fprintf(w, "nodes\t%s\n", table.List(s.Names))
 	}
 	if s.Rate > 0 {
 		fmt.Fprintf(w, "mean rate\t%s, a load of %.3g on one %s channel\n", scaled(s.Rate, "b/s"), s.Load,
@@ -177,6 +181,9 @@ func (s *Summary) writeTraffic(w io.Writer) {
 	}
 	if t.FileUnit != "" {
 		fmt.Fprintf(w, "  file_unit: %s\n", t.FileUnit)
+	}
+	if s.needsUnit {
+		fmt.Fprintln(w, "  # time_unit: us    # a run needs the unit of the times: s, ms, us, ns or ps")
 	}
 	if t.Load > 0 {
 		fmt.Fprintf(w, "  load: %s\n", t.Load)
