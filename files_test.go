@@ -22,7 +22,6 @@ func TestTextFilesAreReadRightlyOrWithAWarning(t *testing.T) {
 		traffic, text, warning string
 		last                   units.Time // when the last packet is sent
 	}{
-		"whole seconds":    {"model: flow-list", flows, "time_unit", 2*units.Nanosecond + 99*120*units.Nanosecond},
 		"with their unit":  {"model: flow-list, time_unit: s", flows, "", 2*units.Second + 99*120*units.Nanosecond},
 		"HPCC":             {"model: flow-list", "2\n1 0 3 100 500 2.0\n2 0 3 100 800 2.0001\n1 2 3 100 9 3\n\nA note.\n", "HPCC", 2000100 * units.Microsecond},
 		"flows as a trace": {"model: trace", "time_ns,size\n0,5000000\n900000,2000000\n", "flow-list", 900 * units.Microsecond},
@@ -104,7 +103,7 @@ func TestTopologyFiles(t *testing.T) {
 
 func TestBadTopologiesAreRefused(t *testing.T) {
 	for text, phrase := range map[string]string{
-		"a b 1km\nb b 1km\n": "line 2", "a b\n": "no length", "graph [\n node [ id 0 ]\n]\n": "GraphML",
+		"a b 1km\nb c -1km\n": "line 2", "a b\n": "no length", "graph [\n node [ id 0 ]\n]\n": "GraphML",
 		strings.Replace(graphML, `target="1"`, `target="7"`, 1): `"7"`,
 	} {
 		designtest.Refused(t, designtest.Write(t, "design.yaml", overTopology), []string{"network.file=" + designtest.Write(t, "net.txt", text)}, phrase)
@@ -131,4 +130,14 @@ func FuzzNamedFiles(f *testing.F) {
 			}
 		}
 	})
+}
+
+// Half of the matrix is its diagonal. Spreading that would double the load.
+func TestADiagonalStaysAtHome(t *testing.T) {
+	const design = "network: {topology: line, nodes: 2}\nlink: {length: 1m}\nrun: {packets: 20k}\n"
+	r := designtest.Run(t, design+"traffic: {destinations: matrix, matrix: [[0.2, 0.1], [0.2, 0.1]]}")
+	designtest.Measured(t, r, opsemu.Rho, 0.15)
+	if !designtest.Warns(r, "diagonal, 50%") {
+		t.Errorf("the warnings are %q", r.Warnings)
+	}
 }

@@ -24,7 +24,8 @@ type Config struct {
 	Hosts        units.Count `json:"hosts,omitzero" min:"1" max:"4096" doc:"Leaf-spine, clos: at each leaf. Benes: in all, a power of two."`
 	Radix        units.Count `json:"radix,omitzero" min:"2" max:"4096" doc:"Fat-tree: the ports of each switch, an even number."`
 	Links        []Link      `json:"links,omitzero" doc:"The links, one by one."`
-	File         string      `json:"file,omitzero" file:"true" doc:"GraphML, or a table of from, to and perhaps length."`
+	File         string      `json:"file,omitzero" file:"true" doc:"GraphML, node-link JSON, an edge list, or a table of from, to and perhaps length."`
+	LengthUnit   LengthUnit  `json:"length_unit,omitzero" oneof:"km m" doc:"Of the file's lengths that carry none. Unset, km, or m for OSMnx."`
 	Directed     bool        `json:"directed,omitzero" doc:"Each link is one fibre. Otherwise it is one each way."`
 	Endpoints    []string    `json:"endpoints,omitzero" doc:"The nodes that send and receive. Unset, the lowest tier, or else all."`
 	Routing      Routing     `json:"routing,omitzero" default:"ecmp" oneof:"ecmp spray shortest alternate deflection" doc:"How a packet or a call picks among the paths."`
@@ -36,6 +37,15 @@ type Config struct {
 	Outages      []Outage    `json:"outages,omitzero" doc:"Times at which a link starts nothing."`
 	RerouteAfter units.Time  `json:"reroute_after,omitzero" max:"1h" doc:"How long the routes take to learn of a failure or a repair."`
 }
+
+// A LengthUnit is the unit of a file's lengths.
+type LengthUnit string
+
+// The units of length.
+const (
+	Kilometres LengthUnit = "km"
+	Metres     LengthUnit = "m"
+)
 
 // A Link joins two nodes, by their names.
 type Link struct {
@@ -151,6 +161,8 @@ func init() {
 }
 
 var scopes = []keys.Scope[Config]{
+	{Keys: "length_unit", Needs: "when network.file is set",
+		Applies: func(c *Config) bool { return c.File != "" }},
 	{Keys: "nodes", Needs: "when network.topology is line, ring or torus",
 		Applies: func(c *Config) bool { return c.Topology != "" && !c.Topology.Tiered() }},
 	{Keys: "leaves spines", Needs: "when network.topology is leaf-spine or clos",

@@ -209,5 +209,3 @@ func (r *Reader) checkLoose(h header, layout Layout, order []int) {
 			"or delete the line if it is a title", missing, layout.Usage)
 	}
 }
-
-func (r *Reader) Unused() []string { return r.Warnings().Texts() }

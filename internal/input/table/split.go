@@ -71,6 +71,12 @@ func unquote(inside []byte) []byte {
 	return trim(inside)
 }
 
+// Cells splits one line on its own evidence.
+func Cells(text string) []string {
+	l := line{text: []byte(text)}
+	return l.split(separatorOf(l.text)).Cells
+}
+
 func cellsOf(text []byte, separator byte) [][]byte {
 	cells, _ := split(nil, cutRemark(text), separator)
 	return cells

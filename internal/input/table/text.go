@@ -61,6 +61,11 @@ func (r *Reader) Begins(pattern *regexp.Regexp) bool {
 		len(r.ahead(0)) > 0
 }
 
+// Holds reports whether one of the first lines, comments apart, matches.
+func (r *Reader) Holds(pattern *regexp.Regexp) bool {
+	return r.find(func(l line) bool { return pattern.Match(l.text) }) < len(r.head)
+}
+
 // Rewind makes the first line the next, be it a row or not. Call it before Next.
 func (r *Reader) Rewind() { r.start = 0 }
 

@@ -4,7 +4,13 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"opsemu.example/opsemu/internal/emulate/topo"
 	"opsemu.example/opsemu/internal/fault"
@@ -15,17 +21,20 @@ import (
 type Draft struct {
 	Nodes    []topo.Node // in order of first appearance
 	Links    []Link
-	Warnings []string
+	Warnings fault.Warnings
 
 	index map[string]int
+	loops []string // the places of the links from a node to itself
 }
 
 // A Link joins two of a draft's nodes.
 type Link struct {
-	From, To int
-	Delay    units.Time // 0 if it was not given
-	Rate     units.Rate // likewise
-	Place    string     // for messages: a key, or a file and a line
+	From, To   int
+	Delay      units.Time // 0 if it was not given
+	Rate       units.Rate // 0 if it is the switch's
+	OneWay     bool
+	AtOnePlace bool   // its ends are, so they give it no length
+	Place      string // for messages: a key, or a file and a line
 }
 
 // node returns the place of a node, and adds it if it is new.
@@ -43,17 +52,19 @@ func (d *Draft) node(name string) int {
 // maxLinks leaves room for links that are listed in both directions, or several times.
 const maxLinks = 4 * topo.MaxFibres
 
-func (d *Draft) link(from, to string, delay units.Time, place string) error {
-	l := Link{From: d.node(from), To: d.node(to), Delay: delay, Place: place}
-	d.Links = append(d.Links, l)
+// link adds l between two nodes, unless they are the same.
+func (d *Draft) link(from, to string, l Link) error {
+	l.From, l.To = d.node(from), d.node(to)
 	switch {
 	case from == "" || to == "" || !utf8.ValidString(from+to):
-		return fault.Key(place, "a node's name is empty, or is not UTF-8; give the link both its ends, "+
-			"and save the file as UTF-8")
+		return fault.Input("%s: a node's name is empty, or is not UTF-8", l.Place).
+			Advise("give the link both its ends, and save the file as UTF-8")
+	case len(d.Nodes) > topo.MaxNodes || len(d.Links)+len(d.loops) >= maxLinks:
+		return tooLarge(l.Place)
 	case l.From == l.To:
-		return fault.Key(place, "the link joins %.40q to itself; remove it", from)
-	case len(d.Nodes) > topo.MaxNodes || len(d.Links) > maxLinks:
-		return tooLarge(place)
+		d.loops = append(d.loops, l.Place)
+	default:
+		d.Links = append(d.Links, l)
 	}
 	return nil
 }
@@ -83,34 +94,87 @@ func (d *Draft) number() {
 	}
 }
 
-// fibres gives each link its own. Unless links are directed, one that is written again the other way
-// round is the same link, and has the shorter length.
-func (d *Draft) fibres(directed bool, usual units.Time) (fibres []topo.Fibre, err error) {
-	unanswered := map[[2]int][]int{} // the fibres back that no link has been written for
+// fold returns a name without its case and its accents.
+func fold(name string) string {
+	folded, _, _ := transform.String(transform.Chain(norm.NFD, runes.Remove(runes.In(unicode.Mn)), cases.Fold()), name)
+	return folded
+}
+
+// checkNames refuses two names that are most likely one node's.
+func (d *Draft) checkNames() error {
+	spellings, checked := map[string]string{}, make([]bool, len(d.Nodes))
 	for _, l := range d.Links {
-		f := topo.Fibre{From: l.From, To: l.To, Delay: cmp.Or(l.Delay, usual), Rate: l.Rate, OneWay: directed}
-		if f.Delay == 0 {
-			return nil, fault.Key(l.Place, "the link from %.40q to %.40q has no length; give it one above 0, "+
-				"or set link.length, such as 10km",
-				d.Nodes[l.From].Name, d.Nodes[l.To].Name)
+		for _, node := range []int{l.From, l.To} {
+			if checked[node] {
+				continue
+			}
+			name := d.Nodes[node].Name
+			if other, taken := spellings[fold(name)]; taken {
+				return fault.Input("%s: %.40q and %.40q differ only in case or accents", l.Place, name, other).
+					Advise("spell them alike if they are one node, and rename one if they are two")
+			}
+			spellings[fold(name)], checked[node] = name, true
 		}
-		if waiting := unanswered[[2]int{l.From, l.To}]; len(waiting) > 0 {
-			unanswered[[2]int{l.From, l.To}] = waiting[1:]
-			there, back := &fibres[waiting[0]-1], &fibres[waiting[0]]
-			there.Delay = min(there.Delay, f.Delay)
-			there.Rate = cmp.Or(there.Rate, f.Rate)
-			back.Delay, back.Rate = there.Delay, cmp.Or(f.Rate, there.Rate)
+	}
+	return nil
+}
+
+// pairUp returns the links, each with its way back unless it is one way. A link from b to a is the way back
+// of an earlier one from a to b that has none yet. Any other link is its own way back.
+func (d *Draft) pairUp(directed bool) (pairs [][2]Link) {
+	single := map[[2]int][]int{} // by their ends, the places in pairs
+	for _, l := range d.Links {
+		ends, reverse := [2]int{l.From, l.To}, [2]int{l.To, l.From}
+		l.OneWay = l.OneWay || directed
+		if waiting := single[reverse]; len(waiting) > 0 && !l.OneWay {
+			pairs[waiting[0]][1], single[reverse] = l, waiting[1:]
 			continue
 		}
-		fibres = append(fibres, f)
-		if !directed {
-			f.From, f.To = l.To, l.From
-			unanswered[[2]int{f.From, f.To}] = append(unanswered[[2]int{f.From, f.To}], len(fibres))
-			fibres = append(fibres, f)
+		if !l.OneWay {
+			single[ends] = append(single[ends], len(pairs))
+		}
+		back := l
+		back.From, back.To = l.To, l.From
+		pairs = append(pairs, [2]Link{l, back})
+	}
+	return pairs
+}
+
+// fibres returns the fibres of all the links. One that has no length gets the usual one, and one that
+// has two gets the shorter.
+func (d *Draft) fibres(directed bool, usual units.Time) (fibres []topo.Fibre, err error) {
+	if err := d.checkNames(); err != nil {
+		return nil, err
+	}
+	if len(d.loops) > 0 && len(d.Links) == 0 {
+		return nil, fault.Input("%s: every link joins a node to itself", d.loops[0]).Advise("add one between two nodes")
+	} else if len(d.loops) > 0 {
+		d.Warnings.Add("self-links", "network", "%s: a link from a node to itself is left out (%d in all)", d.loops[0], len(d.loops))
+	}
+	atOnePlace := 0
+	for _, pair := range d.pairUp(directed) {
+		there, back := pair[0], pair[1]
+		delay := cmp.Or(min(there.Delay, back.Delay), there.Delay, back.Delay, usual)
+		if delay == 0 && there.AtOnePlace {
+			delay = 1000 * perMetre
+			atOnePlace++
+		}
+		if delay == 0 {
+			return nil, fault.Input("%s: the link from %.40q to %.40q has no length", there.Place,
+				d.Nodes[there.From].Name, d.Nodes[there.To].Name).Advise("give it one above 0, or set link.length, such as 10km")
+		}
+		rate := cmp.Or(there.Rate, back.Rate)
+		fibres = append(fibres, topo.Fibre{From: there.From, To: there.To, Delay: delay, Rate: rate, OneWay: there.OneWay})
+		if !there.OneWay {
+			fibres = append(fibres, topo.Fibre{From: back.From, To: back.To, Delay: delay, Rate: cmp.Or(back.Rate, rate)})
 		}
 		if len(fibres) > topo.MaxFibres {
-			return nil, tooLarge(l.Place)
+			return nil, tooLarge(there.Place)
 		}
+	}
+	if atOnePlace > 0 {
+		d.Warnings.Add("one-place", "link.length", "The links between nodes at one place (%d in all) are taken to be 1 km long.", atOnePlace).
+			Advise("Set link.length to choose another length.")
 	}
 	return fibres, nil
 }

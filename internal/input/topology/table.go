@@ -2,124 +2,166 @@ package topology
 
 import (
 	"fmt"
-	"math"
-	"path/filepath"
-	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
-	"opsemu.example/opsemu/internal/emulate/wire"
-	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/table"
+	"opsemu.example/opsemu/network"
 	"opsemu.example/opsemu/units"
 )
 
 var (
-	xmlStart     = regexp.MustCompile(`^\s*<`)
-	foreignStart = regexp.MustCompile(`^\s*(graph\s*\[|Creator\s+"|\?SNDlib)`)
-
 	linksLayout = table.Layout{
 		Columns: []table.Column{
-			{Names: strings.Fields("from source src node1 nodea start origin input")},
-			{Names: strings.Fields("to target dst destination dest node2 nodeb end output")},
-			{Names: strings.Fields("length distance dist len km"), Measure: table.Length, Unit: "km", Optional: true},
-			{Names: strings.Fields("delay latency"), Measure: table.Time, Optional: true},
+			{Names: strings.Fields("from source src node1 nodea start origin input fromnode sourcenode sitea aend")},
+			{Names: strings.Fields("to target dst destination dest node2 nodeb nodez end output tonode targetnode " +
+				"destinationnode siteb sitez bend zend")},
+			lengthColumn(""), delayColumn,
 		},
 		Orders: map[int][]int{2: {0, 1}, 3: {0, 1, 2}},
 		Usage:  "from to [length]",
 		Words:  true,
+		Counts: true,
+	}
+
+	// shortLayout has headings that could be nodes, so they count only beside that of a length.
+	shortLayout = table.Layout{
+		Columns: []table.Column{
+			{Names: strings.Fields("u a i")}, {Names: strings.Fields("v b z j")},
+			{Names: lengthColumn("").Names, Measure: table.Length}, delayColumn,
+		},
+		Usage: linksLayout.Usage,
+		Words: true,
 	}
 )
 
-// Shows reports whether a file's start or its header shows that it is a topology.
-func Shows(path string) bool {
-	if isGraphML(path) {
-		return true
-	}
-	r, err := table.Open(path)
-	if err != nil {
-		return false
-	}
-	defer r.Close()
-	return r.Begins(xmlStart) || r.Begins(foreignStart) || r.Names(linksLayout)
+// A row is one link of a table.
+type row struct {
+	from, to string
+	delay    units.Time
+	line     int
 }
 
-// isGraphML goes by the name, since such a file may be one line that is too long for a table.
-func isGraphML(path string) bool {
-	return strings.Contains(strings.ToLower(filepath.Base(path)), ".graphml")
-}
-
-// Read reads GraphML, or a table of links. Directed is what the design takes the links to be.
-func Read(path string, directed bool) (*Draft, error) {
-	if isGraphML(path) {
-		return readGraphML(path, directed)
+func readTable(r *table.Reader, unit network.LengthUnit) (*Draft, error) {
+	layout := linksLayout
+	if !r.Names(layout) && r.Names(shortLayout) {
+		layout = shortLayout
 	}
-	r, err := table.Open(path)
+	layout.Columns = slices.Clone(layout.Columns)
+	layout.Columns[2].Unit = lengthColumn(unit).Unit
+	r.SkipTotals()
+	fields, err := r.Select(layout)
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
-	switch {
-	case r.Begins(xmlStart):
-		return readGraphML(path, directed)
-	case r.Begins(foreignStart):
-		return nil, foreign(path)
-	}
-	return readTable(path, r)
-}
-
-func foreign(path string) error {
-	return fault.Input("%s is GML, SNDlib or another format that is not read; save it as GraphML, or as a table of %q",
-		path, linksLayout.Usage)
-}
-
-func readTable(path string, r *table.Reader) (*Draft, error) {
-	fields, err := r.Select(linksLayout)
-	if err != nil {
-		return nil, err
-	}
-	d, length, delay := &Draft{Warnings: r.Unused()}, fields[2], fields[3]
-	assumed := false
-	for r.Next() {
-		var picoseconds float64
-		switch {
-		case len(r.Text(delay)) > 0 && !delay.Stated && !r.HasUnit(delay):
-			r.Fail("the delay has no unit; name one in the header, as in delay_ms")
-		case len(r.Text(delay)) > 0:
-			picoseconds = r.Float(delay) * float64(units.Second)
-		case r.HasUnit(length) && r.IsNumber(table.Duration(length.Index)):
-			picoseconds = r.Float(table.Duration(length.Index)) * float64(units.Second)
-		case len(r.Text(length)) > 0:
-			picoseconds, assumed = r.Float(length)*perMetre, assumed || !length.Stated && !r.HasUnit(length)
-		default:
-			picoseconds = unset
+	titles, lengths := r.Titles(), lengths{Reader: r, length: fields[2], delay: fields[3]}
+	var rows []row
+	for len(rows) <= maxLinks && r.Next() {
+		delay, given := lengths.read()
+		if given && delay == 0 {
+			lengths.failRange()
 		}
-		if r.Err() != nil {
-			break
-		}
-		place := fmt.Sprintf("%s: line %d", path, r.Line())
-		if err := d.measuredLink(string(r.Text(fields[0])), string(r.Text(fields[1])), picoseconds, place); err != nil {
+		rows = append(rows, row{string(r.Text(fields[0])), string(r.Text(fields[1])), delay, r.Line()})
+	}
+	d := &Draft{Warnings: append(r.Warnings(), lengths.warnings(unit, "")...)}
+	if r.Err() == nil && r.HeaderLine() == 0 {
+		rows = d.takeOpening(r, titles, rows)
+	}
+	if r.Err() != nil {
+		return nil, r.Err()
+	}
+	for _, row := range rows {
+		if err := d.link(row.from, row.to, Link{Delay: row.delay, Place: place(r.Path(), row.line)}); err != nil {
 			return nil, err
 		}
 	}
-	if assumed {
-		d.Warnings = append(d.Warnings, path+": its lengths have no unit, and are read as kilometres; "+
-			"to say otherwise, name the column length_m")
-	}
-	return d, r.Err()
+	return d, nil
 }
 
-// perMetre is the picoseconds that light takes through a metre of fibre, as in units.Delay.
-const perMetre = 4897
+func place(path string, line int) string { return fmt.Sprintf("%s: line %d", path, line) }
 
-// unset is the length of a link that gives none.
-var unset = math.Inf(-1)
+// takeOpening judges what stands above the links of a table that has no known header, and returns the
+// links. A first row without a length may itself be a header, or the counts of the nodes and the links.
+func (d *Draft) takeOpening(r *table.Reader, titles []table.Line, rows []row) []row {
+	if first := rows[0]; first.delay == 0 && len(rows) > 1 && isOpening(r, first, rows[1:]) {
+		rows = rows[1:]
+		d.Warnings.Add("opening", "network.file", "%s: %.40q and %.40q are read as a header or as counts, and not as a link",
+			place(r.Path(), first.line), first.from, first.to).
+			Advise(`if they are one, put the header "from to" above them`)
+	}
+	nodes := nodesOf(rows)
+	var settings []string
+	var counts []int
+	for _, title := range titles {
+		numbers, areNumbers := wholeNumbers(title.Cells...)
+		switch {
+		case title.Setting:
+			key, _, _ := strings.Cut(title.Cells[0], "=")
+			settings = append(settings, key)
+		case areNumbers:
+			counts = append(counts, numbers...)
+		case len(title.Cells) > 1 && len(title.Cells) <= 4 && (nodes[title.Cells[0]] || nodes[title.Cells[1]]):
+			r.FailAt(title.Number, "the line names a node, but has other columns than the rows below; "+
+				"mend it, or put # before it if it is a title")
+		}
+	}
+	countsLinks := slices.ContainsFunc(counts, func(count int) bool { return isLinkCount(count, len(rows)) })
+	if counts != nil && !countsLinks && !slices.Equal(counts, []int{len(nodes)}) {
+		r.FailAt(titles[len(titles)-1].Number, "the file begins with %v, and has %d nodes and %d links; "+
+			"mend the counts or the rows, or put # before the counts", counts, len(nodes), len(rows))
+	}
+	if settings != nil {
+		d.Warnings.Add("settings", "network.endpoints", "%s: the lines that set %s are not used", r.Path(), table.List(settings)).
+			Advise("if only some nodes send and receive, list them in network.endpoints")
+	}
+	return rows
+}
 
-func (d *Draft) measuredLink(from, to string, picoseconds float64, place string) error {
-	if picoseconds == unset {
-		return d.link(from, to, 0, place)
+// isOpening reports whether the first row is no link. It refuses one that could be either.
+func isOpening(r *table.Reader, first row, rest []row) bool {
+	nodes := nodesOf(rest)
+	numbers, areNumbers := wholeNumbers(first.from, first.to)
+	if areNumbers {
+		areCounts := numbers[0] == len(nodes) && (numbers[1] == len(rest) || !nodes[first.from] && isLinkCount(numbers[1], len(rest)))
+		if areCounts && nodes[first.from] && nodes[first.to] {
+			r.FailAt(first.line, "%s and %s could be a link, or the counts of the nodes and the links; "+
+				`put # before counts, or the header "from to" above a link`, first.from, first.to)
+		}
+		return areCounts
 	}
-	if !(1 <= picoseconds && picoseconds <= float64(3600*units.Second)) {
-		return fault.Key(place, "the link's length is out of range; give one above 0, and no more than an hour's delay")
+	if nodes[first.from] || nodes[first.to] {
+		return false
 	}
-	return d.link(from, to, wire.Picoseconds(picoseconds), place)
+	numbered := !slices.ContainsFunc(rest, func(l row) bool { _, ok := wholeNumbers(l.from, l.to); return !ok })
+	if numbered || strings.EqualFold(first.from+" "+first.to, "u v") {
+		return true
+	}
+	if linkUp := len(nodes) < 2*len(rest); linkUp {
+		r.FailAt(first.line, "%.40q and %.40q are in no other row, so they may be a header or a title; "+
+			`put # before the line if they are, or the header "from to" above it`, first.from, first.to)
+	}
+	return false
+}
+
+// isLinkCount allows for a file that counts or lists each link in both directions.
+func isLinkCount(count, rows int) bool { return count == rows || count == 2*rows || 2*count == rows }
+
+func nodesOf(rows []row) map[string]bool {
+	nodes := map[string]bool{}
+	for _, row := range rows {
+		nodes[row.from], nodes[row.to] = true, true
+	}
+	return nodes
+}
+
+func wholeNumbers(cells ...string) (numbers []int, ok bool) {
+	for _, cell := range cells {
+		number, err := strconv.Atoi(cell)
+		if err != nil {
+			return nil, false
+		}
+		numbers = append(numbers, number)
+	}
+	return numbers, true
 }

@@ -15,7 +15,7 @@ import (
 
 // Build returns the graph of a valid section, and what was assumed about it. A link that has no length
 // gets the usual one. On slots, each delay is rounded up to whole ones.
-func Build(c network.Config, usual, slot units.Time) (*topo.Graph, []string, error) {
+func Build(c network.Config, usual, slot units.Time) (*topo.Graph, fault.Warnings, error) {
 	d, err := draft(c)
 	if err != nil {
 		return nil, nil, err
@@ -42,9 +42,9 @@ func Build(c network.Config, usual, slot units.Time) (*topo.Graph, []string, err
 	})
 	for port := 1; !c.Directed && port < len(endpoints); port++ {
 		if !g.Reaches(0, port) {
-			return g, append(d.Warnings, fmt.Sprintf("The network is in pieces: no route joins %.40q and %.40q. "+
-				"Each endpoint sends "+
-				"only to those that it reaches.", d.Nodes[endpoints[0]].Name, d.Nodes[endpoints[port]].Name)), nil
+			d.Warnings.Add("in-pieces", "network", "The network is in pieces: no route joins %.40q and %.40q. "+
+				"Each endpoint sends only to those that it reaches.", d.Nodes[endpoints[0]].Name, d.Nodes[endpoints[port]].Name)
+			break
 		}
 	}
 	return g, d.Warnings, nil
@@ -68,9 +68,9 @@ func checkLengths(fibres []topo.Fibre) error {
 
 func draft(c network.Config) (*Draft, error) {
 	if c.File != "" {
-		d, err := Read(c.File, c.Directed)
+		d, err := Read(c.File, c.LengthUnit)
 		if err != nil {
-			return nil, fmt.Errorf("network.file: %w", err)
+			return nil, fault.At("network.file", err)
 		}
 		return d, nil
 	}
@@ -79,12 +79,12 @@ func draft(c network.Config) (*Draft, error) {
 	}
 	d := &Draft{}
 	for i, l := range c.Links {
-		if err := d.link(l.From, l.To, units.Time(l.Length), fmt.Sprintf("network.links[%d]", i)); err != nil {
+		link := Link{Delay: units.Time(l.Length), Rate: l.Rate, Place: fmt.Sprintf("network.links[%d]", i)}
+		if err := d.link(l.From, l.To, link); err != nil {
 			return nil, err
 		}
-		d.Links[len(d.Links)-1].Rate = l.Rate
 	}
-	if len(d.Links) == 0 {
+	if len(c.Links) == 0 {
 		return nil, fault.Key("network.links", "the list is empty").Advise("add one, such as {from: a, to: b}")
 	}
 	return d, nil

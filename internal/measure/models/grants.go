@@ -41,7 +41,7 @@ var (
 	networkKeys = keys.NewGrant(`seed run contracts framing link traffic
 		switch.wavelengths switch.rate switch.switching_time switch.processing_time switch.buffer.packets
 		switch.conversion.mode=full switch.conversion.choice
-		network.topology network.nodes network.links.from network.links.to network.links.length network.file network.directed network.endpoints network.metric
+		network.topology network.nodes network.links.from network.links.to network.links.length network.file network.length_unit network.directed network.endpoints network.metric
 		network.leaves network.spines network.hosts network.radix network.offset_per_hop
 		network.routing=shortest,spray`)
 	rareKeys = keys.NewGrant(basics + `traffic.model switch.buffer.placement=shared

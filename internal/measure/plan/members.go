@@ -139,6 +139,9 @@ func (p *Plan) offer(m *Member, files demand.Files) (err error) {
 	if err != nil {
 		return err
 	}
+	if t.SkipSelf && t.Destinations == traffic.Matrix {
+		p.countDiagonal(m, files.Matrix)
+	}
 	if err := p.route(m); err != nil {
 		return err
 	}
@@ -156,6 +159,28 @@ func (p *Plan) offer(m *Member, files demand.Files) (err error) {
 			Advise("add links, or change the endpoints")
 	}
 	return fault.Key("traffic.skip_self", "it leaves no port anywhere to send").Advise("remove it, or add outputs")
+}
+
+// countDiagonal says how much of a matrix stays at home, where no port sends to itself.
+func (p *Plan) countDiagonal(m *Member, entries []demand.Entry) {
+	var home, total float64
+	add := func(input, output int, weight float64) {
+		if total += weight; input == output {
+			home += weight
+		}
+	}
+	for _, e := range entries {
+		add(e.Input, e.Output, e.Weight)
+	}
+	for input, row := range m.Section.Matrix {
+		for output, weight := range row {
+			add(input, output, float64(weight))
+		}
+	}
+	if home > 0 {
+		p.Warnings.Add("diagonal", m.Path+".destinations",
+			"The matrix's diagonal, %.3g%% of it, stays at home and is left out.", 100*home/total)
+	}
 }
 
 // enlist tells the engine of a member's classes.

@@ -45,9 +45,7 @@ func (p *Plan) layOut() error {
 		}
 	}
 	p.Setup.Graph = g
-	for _, text := range warnings {
-		p.Warnings.Add("topology", "network", "%s", text)
-	}
+	p.Warnings = append(p.Warnings, warnings...)
 	return nil
 }
 

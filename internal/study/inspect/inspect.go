@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"opsemu.example/opsemu/internal/emulate/pool"
@@ -65,9 +66,10 @@ func detect(path string) (workload.Kind, error) {
 		return kindCapture, nil
 	}
 	kinds, err := workload.Detect(path)
+	if (len(kinds) == 0 || slices.Equal(kinds, []workload.Kind{workload.KindMatrix})) && topology.Shows(path, len(kinds) > 0) {
+		kinds, err = append(kinds, kindTopology), nil
+	}
 	switch {
-	case len(kinds) == 0 && topology.Shows(path):
-		return kindTopology, nil
 	case err != nil:
 		return "", err
 	case len(kinds) == 0:

@@ -42,7 +42,7 @@ func (s *Summary) readSchedule(context.Context) error {
 }
 
 func (s *Summary) readTopology(context.Context) error {
-	draft, err := topology.Read(s.File, false)
+	draft, err := topology.Read(s.File, "")
 	if err != nil {
 		return err
 	}
@@ -51,10 +51,18 @@ func (s *Summary) readTopology(context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Nodes, s.Links, s.Warnings = len(g.Nodes), len(g.Fibres)/2, append(s.Warnings, warnings...)
+	s.Nodes, s.Warnings = len(g.Nodes), append(s.Warnings, warnings.Texts()...)
+	for _, node := range g.Nodes {
+		s.Names = append(s.Names, node.Name)
+	}
+	for _, f := range g.Fibres {
+		if f.OneWay || f.From < f.To {
+			s.Links++
+		}
+	}
 	s.LongestRoute, _ = g.Longest()
 	for _, link := range draft.Links {
-		if link.Delay == 0 {
+		if link.Delay == 0 && !link.AtOnePlace {
 			s.Unmeasured++
 		}
 	}
