@@ -67,7 +67,7 @@ contracts: {classes: [{name: gold, loss_max: 0.9, p_cont_max: 1, lat_p95_max: 1m
 	`network: {topology: torus, nodes: 4, routing: deflection, max_hops: 9}
 link: {length: 10m}
 traffic: {model: all-reduce, algorithm: halving-doubling, message: 40kB, iterations: 2, compute: 1us, resident: true, resend_after: 2us}`,
-	"network: {file: links.txt}\ntraffic: {model: flow-list, file: flows.txt, time_unit: us, hosts_per_port: 1}",
+	"network: {file: links.txt, length_unit: km}\ntraffic: {model: flow-list, file: flows.txt, time_unit: us, hosts_per_port: 1}",
 	"switch: {inputs: 3, circuit: {packet_switch: {rate: 1Gbps, below: 1kB, packets: 4}}}\nframing: {slot: 2us}\ntraffic: {model: flow-list, file: flows.txt}",
 	"switch: {inputs: 3, buffer: {packets: 4, placement: fallback, receivers: 1}}\ntraffic: {model: incast, message: 9kB}",
 	"switch: {inputs: 3, buffer: {packets: 4, placement: voq, scheduler: pim, iterations: 2}}\nframing: {slot: 128ns}\ntraffic: {model: incast, message: 9kB}",
@@ -110,6 +110,8 @@ func runsAgain(t *testing.T, first *opsemu.Result) {
 		t.Fatal(err)
 	}
 	second := designtest.Run(t, string(resolved))
+	first.Window.Emulated, second.Window.Emulated = 0, 0 // nor are the tries before the last
+	first.WarningDetails, second.WarningDetails = nil, nil
 	first.Warnings, second.Warnings = nil, nil // the notes on dropped keys are not repeated
 	want, errFirst := json.Marshal(first)
 	got, errSecond := json.Marshal(second)
@@ -138,7 +140,7 @@ func TestEveryKeySurvivesBeingResolvedAndRunAgain(t *testing.T) {
 		runsAgain(t, result)
 	}
 	for path, used := range written {
-		if !used {
+		if !used && path != "extends" { // a loaded design has the keys of its base in place of it
 			t.Errorf("no design in everyKey has %s", path)
 		}
 	}

@@ -108,7 +108,7 @@ func TestTheLengthCoversAllReplications(t *testing.T) {
 	for _, change := range []string{"run.packets=20k", "run.duration=10ms"} {
 		r := designtest.Run(t, design, change)
 		designtest.Near(t, change+": the packets", float64(r.Packets.Offered), 20e3, math.Sqrt(20e3))
-		if want := (opsemu.Window{Warmup: 1e-3, Duration: 2e-3, Replications: 5, Settled: true}); r.Window != want {
+		if want := (opsemu.Window{Warmup: 1e-3, Duration: 2e-3, Replications: 5, Settled: true, Emulated: r.Window.Emulated}); r.Window != want {
 			t.Errorf("%s: the window is %+v, want %+v", change, r.Window, want)
 		}
 	}
@@ -126,7 +126,7 @@ func TestPrecisionAddsReplications(t *testing.T) {
 	}
 	for _, first := range []string{"run.packets=40k", "run.packets=null"} {
 		r := designtest.Run(t, burstyLines, first, "run.precision=0.01%", "run.max_packets=100k")
-		if n := r.Packets.Offered; n < 90e3 || n > 110e3 || !designtest.Warns(r, "gave up") {
+		if n := r.Window.Emulated; n < 90e3 || n > 110e3 || !designtest.Warns(r, "gave up") {
 			t.Errorf("%s: %d packets, with the warnings %q", first, n, r.Warnings)
 		}
 	}

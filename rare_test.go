@@ -202,7 +202,7 @@ func TestALossOutOfReachIsBounded(t *testing.T) {
 		{"switch.fdl.lines=100 traffic.load=0.3", "too small to reach", 1e-20},
 		{"switch.fdl.lines=4 switch.inputs=1 run.max_packets=1M", "only that it is below", 0.1}, // one input never contends
 		{"switch.fdl.lines=56 traffic.load=0.8 run.max_packets=200k", "run.max_packets", 0.1},
-		{"switch.fdl.lines=56 run.max_packets=1", "run.max_packets", 0.1},
+		{"switch.fdl.lines=56 run.max_packets=2k", "run.max_packets", 0.1},
 	} {
 		r := runRare(t, withBernoulli+c.changes)
 		loss := r.Metrics[opsemu.Loss]

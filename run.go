@@ -20,6 +20,9 @@ func Run(ctx context.Context, d Design) (*Result, error) { return Runner{}.Run(c
 type Runner struct {
 	// Progress hears what share of the work is done. The share falls when run.precision asks for more.
 	Progress func(done units.Ratio)
+	// Settling, if set, hears in place of Progress while the run is settling: it is being made again with a
+	// longer warm-up, or its steady traffic is being tried before a job or an outage.
+	Settling func(done units.Ratio)
 	// Departures gets each measured packet of the first replication, in order of Time.
 	// An error from it ends the run.
 	Departures func(Departure) error
@@ -72,7 +75,7 @@ func (r Runner) run(ctx context.Context, d Design) (*Result, error) {
 		return nil, err
 	}
 	classes := append(p.ClassNames(), "")
-	observer := experiment.Observer{Progress: r.Progress}
+	observer := experiment.Observer{Progress: r.Progress, Settling: r.Settling}
 	if r.Departures != nil {
 		observer.Trace = func(t *wire.Trip) error { return r.Departures(departure(t, classes[t.Class], p.Setup.Delay(t))) }
 	}

@@ -63,13 +63,19 @@ func (c *console) progress(label string) (update func(done units.Ratio), wipe fu
 		return func(units.Ratio) {}, func() {}
 	}
 	var lock sync.Mutex
-	start, shown := time.Now(), time.Now()
+	var start time.Time // of the latest round, which began with the share first
+	var first, last units.Ratio
+	shown := time.Now()
 	draw := func(line string) { fmt.Fprintf(c.stderr, "\r%-60s\r", line) }
 	update = func(done units.Ratio) {
 		lock.Lock()
 		defer lock.Unlock()
-		if time.Since(shown) > 200*time.Millisecond && done > 0 {
-			left := time.Duration(min(float64(time.Since(start))*float64((1-done)/done), 1e18))
+		if start.IsZero() || done < last {
+			start, first = time.Now(), done
+		}
+		last = done
+		if time.Since(shown) > 200*time.Millisecond && done > first {
+			left := time.Duration(min(float64(time.Since(start))*float64((1-done)/(done-first)), 1e18))
 			draw(fmt.Sprintf("%s: %.0f%%, %v left", label, 100*done, left.Round(time.Second)))
 			shown = time.Now()
 		}

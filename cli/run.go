@@ -38,7 +38,9 @@ cards say what would mend it.`,
 		job.Emulate = func(ctx context.Context, d opsemu.Design) (*opsemu.Result, error) {
 			update, wipe := c.progress("emulating")
 			defer wipe()
-			return departures.Records{Departures: job.Departures, Flows: job.Flows}.Run(ctx, d, update)
+			settling, _ := c.progress("settling")
+			runner := opsemu.Runner{Progress: update, Settling: settling}
+			return departures.Records{Departures: job.Departures, Flows: job.Flows}.Run(ctx, d, runner)
 		}
 		job.Print = func(o audit.Outcome) error { return emit(c, o, audit.WriteTable) }
 		return job.Do(cmd.Context())

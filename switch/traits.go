@@ -62,6 +62,7 @@ func (c Config) traits() part.Node {
 	d := c.define()
 	d.traits.Limits = c.limits()
 	d.traits.Custom = c.namesOwn()
+	d.traits.Matching = c.matchingCost()
 	d.traits.Build = func(site part.Site) (wire.Blueprint, error) {
 		build := d.prepare(site)
 		shared := c.base(site)

@@ -91,11 +91,19 @@ type Node struct {
 	// head-of-line blocking. It takes the mean packet's time and the slot, and may be nil.
 	Waste func(hold float64, slot units.Time) float64
 
+	Matching MatchingCost
+
 	// Build readies it for a site. Its errors are about the design.
 	Build func(Site) (wire.Blueprint, error)
 	// Split builds it for multilevel splitting, with one output unless it is Coupled. It may be nil.
 	Split   func(Site, *wire.Outbox) wire.Splittable
 	Coupled bool // its outputs share a buffer
+}
+
+// A MatchingCost is about what it costs to emulate the choice of one matching.
+type MatchingCost struct {
+	PerPair float64 // nanoseconds for each pair of ports that has packets waiting
+	Brief   bool    // a matching may last much less than a slot
 }
 
 // A Site is what a node must know of the rest of the design.

@@ -29,3 +29,19 @@ func Difference(a, b []Sample) Estimate {
 	}
 	return e
 }
+
+// Unpaired estimates b's ratio of sums less a's, where all samples are independent. Its degrees of
+// freedom are Welch's.
+func Unpaired(a, b []Sample) Estimate {
+	ratioA, ratioB := Ratio(a), Ratio(b)
+	e := Estimate{Samples: min(ratioA.Samples, ratioB.Samples)}
+	if e.Samples == 0 {
+		return e
+	}
+	e.Value, e.Error = ratioB.Value-ratioA.Value, math.Hypot(ratioA.Error, ratioB.Error)
+	if e.Samples > 1 && e.Error > 0 {
+		weight := func(r Estimate) float64 { return math.Pow(r.Error/e.Error, 4) / float64(r.Samples-1) }
+		e.Samples = 1 + int(math.Round(1/(weight(ratioA)+weight(ratioB))))
+	}
+	return e
+}

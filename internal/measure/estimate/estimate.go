@@ -15,14 +15,22 @@ import (
 // EnoughEpisodes of loss make Student's t a fair guide. Fewer need an interval for small counts.
 const EnoughEpisodes = 30
 
+// A Verdict is what the tries before a run, and its own first round, have shown.
+type Verdict struct {
+	Drift  string         // a figure that had not settled
+	Growth []sizing.Queue // that were seen to keep growing
+	Spent  int64          // packets that were played before the run
+}
+
 // A Measurement adds what a run measures to the models' figures.
 type Measurement struct {
 	*result.Figures
 	Growing []sizing.Queue // that have no steady state, once the run is finished
 
-	plan   *sizing.Sized
-	run    *engine.Run
-	series []*series // of all the traffic, and then of each class
+	plan    *sizing.Sized
+	run     *engine.Run
+	verdict Verdict
+	series  []*series // of all the traffic, and then of each class
 }
 
 // A series is what the replications measured of all the traffic, or of one class.
@@ -36,8 +44,8 @@ type series struct {
 }
 
 // New returns the measurement of a run. Call Update after each round of replications, and then Finish.
-func New(figures *result.Figures, p *sizing.Sized, run *engine.Run) *Measurement {
-	m := &Measurement{Figures: figures, plan: p, run: run}
+func New(figures *result.Figures, p *sizing.Sized, run *engine.Run, v Verdict) *Measurement {
+	m := &Measurement{Figures: figures, plan: p, run: run, verdict: v}
 	for i, class := range figures.Parts() {
 		s := &series{Class: class, plan: p, traits: p.Source}
 		if i > 0 {
@@ -68,14 +76,14 @@ func (m *Measurement) Update() {
 		}
 		s.update()
 	}
+	m.Window.Emulated = m.verdict.Spent + m.run.Emulated()
 	for _, queue := range m.plan.Queues.Growing {
 		voidDelays(m.Figures, &m.plan.Plan, queue)
 	}
 }
 
-// Finish adds all that follows the last replication. It takes a figure that was still drifting, if
-// one was, and the queues that were seen to keep growing.
-func (m *Measurement) Finish(drift string, growth []sizing.Queue) {
+// Finish adds all that follows the last replication.
+func (m *Measurement) Finish() {
 	all, classes := m.run.Totals()
 	for i, s := range m.series {
 		totals := all
@@ -87,13 +95,35 @@ func (m *Measurement) Finish(drift string, growth []sizing.Queue) {
 	}
 	m.count(all)
 	m.countNetwork(all)
-	m.Growing = slices.Concat(m.plan.Queues.Growing, growth)
+	m.Growing = slices.Concat(m.plan.Queues.Growing, m.verdict.Growth)
 	for _, queue := range m.Growing {
 		WithdrawDelays(m.Figures, &m.plan.Plan, queue)
 	}
-	m.Window.Settled = drift == "" && m.Growing == nil
+	m.Window.Settled = m.verdict.Drift == "" && m.Growing == nil
 	m.boundMeasured(all)
-	m.warnOfSettling(drift)
+	m.warnOfSettling()
 	m.warnOfFlows()
-	m.warnOfSamples()
+	m.warnOfTails()
+	if m.drifts() {
+		m.withdrawIntervals()
+	} else {
+		m.warnOfSamples()
+	}
+}
+
+// drifts reports whether the run was on its way to a steady state, for all that is known.
+func (m *Measurement) drifts() bool { return m.verdict.Drift != "" && m.verdict.Growth == nil }
+
+// withdrawIntervals leaves one only to the load and to the figures that never vary. A queue that still
+// fills moves all the others.
+func (m *Measurement) withdrawIntervals() {
+	for _, s := range m.series {
+		for q, metric := range s.Metrics {
+			varies := metric.CI95 != nil && metric.CI95[0] < metric.CI95[1]
+			if varies && (q != result.Rho || m.plan.Resends()) {
+				metric.CI95 = nil
+				s.Metrics[q] = metric
+			}
+		}
+	}
 }

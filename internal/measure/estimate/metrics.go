@@ -23,8 +23,11 @@ func (s *series) update() {
 			metric.Samples = append(metric.Samples, result.Sample(sample))
 		}
 		if e := stats.Ratio(samples); e.Samples > 0 {
+			if whole := s.sample(q, &s.sum); s.scripted() && q != result.CompletionTime {
+				e.Value = whole.Sum / whole.Weight // without the rounding of its equal parts
+			}
 			metric.Measured = &e.Value
-			if e.Samples > 1 {
+			if e.Samples > 1 && (e.Error == 0 && q != result.Loss || !s.tailsForbid(q)) {
 				metric.CI95 = s.interval(q, e)
 			}
 		}
@@ -37,10 +40,11 @@ func (s *series) samples(q result.Quantity) []stats.Sample {
 	samples := make([]stats.Sample, len(s.batches))
 	for i := range samples {
 		switch {
+		case q == result.CompletionTime && s.plan.Mixed() && i >= len(s.shares): // one job is one sample
 		case q == result.CompletionTime && s.completed():
 			samples[i] = stats.Sample{Sum: float64(s.shares[i%len(s.shares)].Took.Seconds()), Weight: 1}
 		case q == result.CompletionTime:
-		case s.scripted(): // its batches are stages of one story, and their spread is no doubt
+		case s.scripted(): // a fixed job has no sampling error, so its batches give no interval
 			whole, n := s.sample(q, &s.sum), float64(len(samples))
 			samples[i] = stats.Sample{Sum: whole.Sum / n, Weight: whole.Weight / n}
 		default:
@@ -151,7 +155,7 @@ func slowdown(counted units.Seconds) float64 {
 
 // interval returns Student's interval, widened where it rests on few events.
 func (s *series) interval(q result.Quantity, e stats.Estimate) *[2]float64 {
-	half := e.HalfWidth()
+	half := e.HalfWidth() * s.tailFactor()
 	low, high := max(e.Value-half, 0), e.Value+half
 	if events, clump, ok := s.events(q); ok && events < EnoughEpisodes && !s.plan.Scripted() {
 		few, many := stats.PoissonBounds(events)

@@ -16,18 +16,22 @@ const maxReplications = 100_000
 func (m *Measurement) ReplicationsNeeded() int {
 	config, done := m.plan.Run, len(m.run.Replications)
 	excess := m.imprecision() / float64(config.Precision)
-	if config.Precision == 0 || config.Method == spec.Rare || excess <= 1 || m.outOfReach() {
+	if config.Precision == 0 || config.Method == spec.Rare || excess <= 1 || m.drifts() || m.outOfReach() {
 		return done
 	}
 	round := float64(config.Replications)
 	wanted := math.Ceil(float64(done)*min(1.1*excess*excess, 4)/round) * round
-	affordable := float64(config.MaxPackets) / max(float64(m.series[0].sum.Ended()), 1) * float64(done)
+	affordable := float64(int64(config.MaxPackets)-m.verdict.Spent) / max(float64(m.run.Emulated()), 1) * float64(done)
 	return max(int(min(wanted, affordable, maxReplications)), done)
 }
 
 // imprecision returns the larger of loss's and lat_q's half-width, each over its value.
 func (m *Measurement) imprecision() float64 {
-	return max(result.Precision(m.Metrics[result.Loss]), result.Precision(m.Metrics[result.LatQ]))
+	loss := result.Precision(m.Metrics[result.Loss])
+	if m.series[0].endlessMean(result.LatQ) {
+		return loss
+	}
+	return max(loss, result.Precision(m.Metrics[result.LatQ]))
 }
 
 // patience is how many packets may pass without a loss before it is taken to be out of reach.

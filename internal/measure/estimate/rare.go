@@ -23,9 +23,10 @@ func (m *Measurement) Split(ctx context.Context, progress func(units.Ratio)) err
 	config, system := m.plan.Run, models.Output(m.plan)
 	goal := rare.Goal{Seed: m.plan.Seed, Replications: int(config.Replications), Precision: float64(config.Precision)}
 	classes := m.series[min(1, len(m.series)-1):]
+	left := max(int64(config.MaxPackets)-m.Window.Emulated, int64(config.MaxPackets)/10)
 	var estimates []rare.Estimate
 	for i, s := range classes {
-		system.Class, goal.MaxWork = uint8(i), max(int64(config.MaxPackets)/int64(len(classes)), 1)
+		system.Class, goal.MaxWork = uint8(i), max(left/int64(len(classes)), 1)
 		if progress != nil {
 			goal.Progress = func(done float64) { progress(units.Ratio((float64(i) + done) / float64(len(classes)))) }
 		}
@@ -69,6 +70,7 @@ func (m *Measurement) splitClass(ctx context.Context, s *series, system *rare.Sy
 		return e, err
 	}
 	m.Splitting.Packets += e.Work
+	m.Window.Emulated += e.Work
 	if e.Firm || e.High < plain.High || loss.CI95 == nil {
 		s.adopt(e)
 		m.Splitting.Replications = e.Replications
@@ -97,13 +99,13 @@ func (m *Measurement) warnOfSplitting(s *series, e rare.Estimate) {
 	}
 	switch {
 	case e.Firm && e.Exhausted:
-		m.WarningDetails.Add("precision-missed", "run.precision",
+		m.WarningDetails.Add(GaveUp, "run.precision",
 			"The run gave up on a run.precision of %.3g%% for %s at run.max_packets (%v).",
 			100*config.Precision, loss, config.MaxPackets).
 			Advise("Raise that, or ask for less.")
 	case e.Firm:
 	case e.Exhausted:
-		m.WarningDetails.Add("splitting-exhausted", loss,
+		m.WarningDetails.Add(GaveUp, loss,
 			"Splitting saw too little %s within run.max_packets (%v), and shows only that it is below %.2g.",
 			loss, config.MaxPackets, e.High).
 			Advise("Raise that.")

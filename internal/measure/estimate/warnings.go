@@ -11,6 +11,9 @@ import (
 	"opsemu.example/opsemu/internal/measure/spec"
 )
 
+// GaveUp is the kind of warning of a run that stopped short of its precision.
+const GaveUp fault.Kind = "precision-missed"
+
 // WithdrawDelays says that a queue has no steady state, and withdraws the delays that it feeds.
 func WithdrawDelays(r *result.Figures, p *plan.Plan, queue sizing.Queue) {
 	cause := "its backlog kept growing"
@@ -25,12 +28,17 @@ func WithdrawDelays(r *result.Figures, p *plan.Plan, queue sizing.Queue) {
 
 // voidDelays withdraws the delays that only say how long the run was.
 func voidDelays(r *result.Figures, p *plan.Plan, queue sizing.Queue) {
-	voided := []result.Quantity{result.LatAccess, result.LatEndToEnd, result.FCT, result.Slowdown}
+	voided := []result.Quantity{result.LatAccess}
 	if !queue.AtEdge {
-		voided = []result.Quantity{result.LatQ, result.LatTotal, result.LatEndToEnd, result.FCT, result.Slowdown}
+		voided = []result.Quantity{result.LatQ, result.LatTotal}
 		for i := range r.Hops {
 			r.Hops[i].LatQ, r.Hops[i].Quantiles = nil, nil
 		}
+	}
+	voided = append(voided, result.LatEndToEnd, result.FCT, result.Slowdown)
+	holdsUpAJob := func(m *plan.Member) bool { return m.Traits.Once && !queue.Spares(p, int(m.Classes[0])) }
+	if p.Any(holdsUpAJob) {
+		voided = append(voided, result.CompletionTime)
 	}
 	for i, class := range r.Parts() {
 		if i > 0 && queue.Spares(p, i-1) {
@@ -47,14 +55,18 @@ func voidDelays(r *result.Figures, p *plan.Plan, queue sizing.Queue) {
 	}
 }
 
-func (m *Measurement) warnOfSettling(drift string) {
+func (m *Measurement) warnOfSettling() {
 	switch {
 	case m.Growing != nil:
-	case drift != "":
+	case m.drifts():
+		more := "or lower the load"
+		if float64(m.Window.Emulated) > float64(m.plan.Run.MaxPackets)/4 {
+			more = "and raise run.max_packets"
+		}
 		m.WarningDetails.Add("unsettled", "run.warmup", "The run had not settled: "+
-			"%s still drifted after a warm-up of %v, so the figures may be far off, whatever their intervals say.",
-			drift, m.plan.Setup.From.Seconds()).
-			Advise("Set run.warmup to %v or more, or lower the load.", m.plan.AdvisedWarmup())
+			"%s still drifted after a warm-up of %v, so the figures may be far off, and have no intervals.",
+			m.verdict.Drift, m.plan.Setup.From.Seconds()).
+			Advise("Set run.warmup to %v or more, %s.", m.plan.AdvisedWarmup(), more)
 	case m.plan.Short != nil:
 		m.WarningDetails = append(m.WarningDetails, m.plan.Short...)
 	}
@@ -96,6 +108,7 @@ func (m *Measurement) warnOfSamples() {
 		m.WarningDetails.Add("no-packets", m.plan.LengthKey(),
 			"No packet arrived in the measured time, so nothing was measured.").
 			Advise("%s", more)
+	case m.series[0].tailsForbid(result.Loss):
 	case loss.CI95 == nil:
 		m.WarningDetails.Add("one-batch", "",
 			"All packets arrived in one batch of time, so the figures have no intervals.")
@@ -140,7 +153,7 @@ func (m *Measurement) warnOfPrecision() {
 			limit = fmt.Sprintf("%d replications", maxReplications)
 			key = m.plan.LengthKey()
 		}
-		m.WarningDetails.Add("precision-missed", "run.precision", "The run gave up on a run.precision of %.3g%% at %s.",
+		m.WarningDetails.Add(GaveUp, "run.precision", "The run gave up on a run.precision of %.3g%% at %s.",
 			100*config.Precision, limit).
 			Advise("Raise %s, or ask for less.", key)
 	}

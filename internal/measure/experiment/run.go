@@ -23,6 +23,7 @@ import (
 // An Observer watches a run. Each of its functions may be nil.
 type Observer struct {
 	Progress func(done units.Ratio)
+	Settling func(done units.Ratio)                 // hears of reruns and trials, in place of Progress
 	Trace    func(*wire.Trip) error                 // the first replication's measured packets, in order of birth
 	Flow     func(id string, f tally.FlowEnd) error // and its flows, in order of start
 }
@@ -38,7 +39,8 @@ func Run(ctx context.Context, first *sizing.Sized, o Observer) (*result.Figures,
 	if err != nil {
 		return nil, nil, explain(first, err)
 	}
-	if e.growth != nil { // only the whole series of tries shows it
+	// Only the whole series of tries shows a growth or a doubt, or spends the budget as it was spent.
+	if e.reran && (!figures.Window.Settled || figures.WarningDetails.Has(estimate.GaveUp)) {
 		again := *e.plan
 		again.Run = first.Asked()
 		return figures, &again, nil
@@ -51,38 +53,22 @@ type experiment struct {
 	ports *plan.PortTimes // nil without a file
 	flows []tally.FlowEnd
 
-	// Of the last try:
-	plan    *sizing.Sized
-	run     *engine.Run
-	planned int    // replications
-	drift   string // a figure that had not settled
-	growth  []sizing.Queue
-}
+	verdict  estimate.Verdict
+	reran    bool // the first try did not do
+	settling bool // the run under way is a trial of the steady traffic, or a rerun
 
-// settle runs the first round of replications, again and longer for as long as their figures drift.
-func (e *experiment) settle(ctx context.Context, p *sizing.Sized) error {
-	var tries []sizing.Try
-	for p != nil {
-		observer := e.watch(!p.JudgesDrift())
-		e.plan, e.planned, e.run = p, p.Replications, engine.New(&p.Setup, observer)
-		if err := e.run.Add(ctx, p.Replications); err != nil {
-			return err
-		}
-		try := sizing.Try{Sized: p, Replications: e.run.Replications}
-		tries, e.drift = append(tries, try), try.Drift()
-		if p.Queues.Growing != nil || e.drift == "" && !sizing.Doubtful(tries) {
-			return nil
-		}
-		p = sizing.Longer(tries)
-	}
-	e.growth = sizing.Growth(tries)
-	return nil
+	// Of the last run:
+	plan    *sizing.Sized
+	setup   *engine.Setup
+	run     *engine.Run
+	planned int // replications
+	traced  bool
 }
 
 // watch returns the engine's observer. It traces only a run that is sure to be the last.
 func (e *experiment) watch(traces bool) (o engine.Observer) {
-	if e.Progress != nil {
-		o.Progress = func(done float64) { e.Progress(units.Ratio(min(done/float64(e.planned), 1))) }
+	if e.Progress != nil || e.Settling != nil {
+		o.Progress = e.report
 	}
 	if e.ports != nil {
 		o.Played = e.ports.Add
@@ -96,20 +82,31 @@ func (e *experiment) watch(traces bool) (o engine.Observer) {
 	return o
 }
 
+// report passes on how many replications are done.
+func (e *experiment) report(replications float64) {
+	done := units.Ratio(min(replications/float64(e.planned), 1))
+	switch {
+	case e.settling && e.Settling != nil:
+		e.Settling(done)
+	case e.Progress != nil:
+		e.Progress(done)
+	}
+}
+
 func (e *experiment) measure(ctx context.Context) (*result.Figures, error) {
 	p := e.plan
 	figures, err := predict(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	m := estimate.New(figures, p, e.run)
+	m := estimate.New(figures, p, e.run, e.verdict)
 	for m.Update(); m.ReplicationsNeeded() > e.planned; m.Update() {
 		e.planned = m.ReplicationsNeeded()
 		if err := e.run.Add(ctx, e.planned-len(e.run.Replications)); err != nil {
 			return nil, err
 		}
 	}
-	m.Finish(e.drift, e.growth)
+	m.Finish()
 	if e.ports != nil {
 		figures.WarningDetails = append(figures.WarningDetails, e.ports.Overloads()...)
 	}
@@ -126,10 +123,10 @@ func (e *experiment) measure(ctx context.Context) (*result.Figures, error) {
 // and passes on its flows.
 func (e *experiment) trace(ctx context.Context) error {
 	p := e.plan
-	if p.JudgesDrift() && (e.Trace != nil || e.Flow != nil) {
+	if !e.traced && (e.Trace != nil || e.Flow != nil) {
 		observer := e.watch(true)
 		observer.Progress = nil
-		if err := engine.New(&p.Setup, observer).Add(ctx, 1); err != nil {
+		if err := engine.New(e.setup, observer).Add(ctx, 1); err != nil {
 			return err
 		}
 	}

@@ -151,8 +151,8 @@ func (j judge) stability() contract.Verdict {
 	if !ok {
 		return contract.Skip("the traffic ends by itself, and has no steady load to judge")
 	}
-	q := contract.Queues{Load: load, Capacity: p.Duty(), Unseen: !ran &&
-		!p.Foreseeable(), Drifting: j.drifts(), Place: "output"}
+	judged := ran && (p.Source.Once || p.JudgesDrift() && p.Short == nil)
+	q := contract.Queues{Load: load, Capacity: p.Duty(), Unseen: !judged && !p.Foreseeable(), Drifting: j.drifts(), Place: "output"}
 	if p.Network != nil {
 		q.Place = "fibre"
 	}

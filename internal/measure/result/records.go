@@ -55,8 +55,10 @@ type Window struct {
 	Replications int           `json:"replications"`
 	// Batches is set when one replication was cut into time batches to give the intervals.
 	Batches int `json:"batches,omitzero"`
-	// Settled is false if the figures were still drifting.
+	// Settled is false if the figures were still drifting. Those that may be wrong then have no interval.
 	Settled bool `json:"settled"`
+	// Emulated is the packets that were played in all, with warm-up, reruns and splitting.
+	Emulated int64 `json:"emulated,omitzero"`
 }
 
 // UnmarshalJSON takes a window that was stored without the field settled to be so.

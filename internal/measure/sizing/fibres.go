@@ -29,6 +29,7 @@ func (p *Sized) findFibreQueues(q *Queues, passed []float64) {
 		}
 	}
 	q.OutputLoad = slices.Max(loads)
+	q.MeanHops = floats.Sum(loads) * float64(s.Wavelengths) / (p.Rate * p.Hold)
 	for fibre, load := range loads {
 		node, service := &p.Nodes[g.Fibres[fibre].From], holds[fibre]
 		if node.Pooled {

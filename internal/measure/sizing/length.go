@@ -4,38 +4,48 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"opsemu.example/opsemu/internal/emulate/engine"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
-	"opsemu.example/opsemu/internal/measure/plan"
 	"opsemu.example/opsemu/internal/measure/spec"
 	"opsemu.example/opsemu/units"
 )
 
+// These are counts of packets.
 const (
 	defaultPackets = 10e6
-	unsplitPackets = 1e6 // the default of a rare run, whose loss comes from splitting
-	mostByDefault  = 500e6
-	freeWarmup     = 5e6 // packets that a warm-up may cost, however short the run
+	unsplitPackets = 1e6   // the default of a rare run, whose loss comes from splitting
+	trialPackets   = 200e3 // that show whether steady traffic has settled before an event
+	freeWarmup     = 5e6   // that a warm-up may cost, however short the run
+)
 
-	// A replication starts empty. What is left of that after six relaxation times is a quarter of a
-	// percent, and twenty of them make its mean about normal.
-	warmupRelaxations  = 6
-	measureRelaxations = 20
-	// warmupTransits fill a network's fibres.
-	warmupTransits = 1.5
+// These are counts of replications.
+const (
+	usualReplications = 20
+	fewReplications   = 5   // where each has a long warm-up
+	manyReplications  = 200 // where each keeps the phases that it began with
+	trialReplications = 10
+)
 
+const (
 	// TimeBatches is how many batches give the intervals when there is only one replication.
 	TimeBatches = 20
 	// trendBatches are enough, with several, to see a backlog grow.
 	trendBatches = 4
+
+	// overshoot is by how much a warm-up may take a run past run.max_packets, if its measured packets fit.
+	overshoot = 1.1
 )
 
+func picoseconds(t float64) units.Time { return wire.Picoseconds(t) }
+
+// chooseLength sets the replications, the measured time and the warm-up, as far as the design does not.
 func (p *Sized) chooseLength() error {
 	s, q := &p.Setup, &p.Queues
-	s.Episode = wire.Picoseconds(q.Relaxation)
+	s.Episode = picoseconds(max(q.Relaxation, q.Rhythm))
 	if q.Growing == nil && q.Backlog > engine.BacklogLimit {
 		return fault.Key("switch",
 			"the design is too large: its queues would hold about %.3g packets, past the limit of 20 million",
@@ -44,95 +54,176 @@ func (p *Sized) chooseLength() error {
 	if s.Once {
 		return p.playOnce()
 	}
-	repeat, transit := float64(max(p.pause(), p.Period)), p.transit()
-	warmup := max(warmupRelaxations*q.Relaxation, 2*repeat) + warmupTransits*transit
-	needed := max(measureRelaxations*q.Relaxation, 4*repeat)
-	if repeat > 3*q.Relaxation {
-		q.Slowest = "the cycle"
+	p.needs = p.findNeeds()
+	p.Replications = p.chooseReplications()
+	p.Run.Replications = units.Count(p.Replications)
+	span := p.chooseSpan()
+	warmup := p.chooseWarmup(span)
+	p.setTimes(warmup, span)
+	for p.asked.Warmup == nil && p.work() > float64(p.Run.MaxPackets) && warmup > span/20 {
+		warmup *= 0.8
+		p.setTimes(warmup, span)
 	}
-	span := p.chooseSpan(max(needed, 1.25*float64(p.lastOutage())))
-	if p.Run.Warmup == nil {
-		free := freeWarmup / p.Rate / float64(p.Replications*s.Hops)
-		chosen := min(warmup, max(span, free)+warmupTransits*transit)
-		if first, any := p.firstOutage(); any { // an outage is there to be measured
-			chosen = min(chosen, float64(first))
-		}
-		p.Run.Warmup = new(p.align(wire.Picoseconds(roundUp(chosen))))
-	}
-	s.From, s.Span = *p.Run.Warmup, max(wire.Picoseconds(span), 1)
-	s.Batches = trendBatches
-	if p.Run.Duration == 0 || p.onGrid() { // else designs with unlike slots can share one duration
-		s.Span = p.align(s.Span)
-	}
-	p.measureWholeCycles()
-	s.Until = wire.Later(s.From, s.Span)
 	if s.Until > units.MaxTime {
 		return fault.Key(p.LengthKey(), "a replication would last past the limit of 100 days of simulated time").
 			Advise("shorten the run, or raise traffic.load")
 	}
-	if packets := p.Rate * float64(s.Until) * float64(p.Replications); packets > 1e15 {
-		return fault.Key(p.LengthKey(), "with its warm-up the run would take %.3g packets, past the limit of 1e15",
-			packets).Advise("shorten it")
+	if work := p.work(); work > overshoot*float64(p.Run.MaxPackets) {
+		return fault.Key(p.LengthKey(), "with its warm-up the run would take %.3g packets, past run.max_packets (%v)",
+			work, p.Run.MaxPackets).Advise("shorten the run or its run.warmup, or raise that")
 	}
-	if p.Replications == 1 {
-		s.Batches = TimeBatches
-	}
-	p.warnOfLength(warmup, needed, transit)
+	p.warnOfLength()
 	return nil
 }
 
+// lengthIsSet reports whether the design says how much to measure.
+func (p *Sized) lengthIsSet() bool { return p.asked.Packets > 0 || p.asked.Duration > 0 }
+
+// budget returns the simulated time, over all replications, of a first try whose length is not set.
+// It leaves as much again for reruns.
+func (p *Sized) budget() float64 { return p.affordable() / 2 / p.Rate / float64(p.plays()) }
+
+// wantedWarmup returns the warm-up that the design sets, or else the one that it needs.
+func (p *Sized) wantedWarmup() float64 {
+	if p.asked.Warmup != nil {
+		return float64(*p.asked.Warmup)
+	}
+	return p.needs.warmup
+}
+
+// wantedTime returns the time to measure over so many replications, whatever it costs.
+func (p *Sized) wantedTime(replications int) float64 {
+	l, n := &p.asked, float64(replications)
+	switch {
+	case l.Duration > 0:
+		return float64(l.Duration)
+	case l.Packets > 0:
+		return float64(l.Packets) / p.Rate
+	case p.Mixed(): // the engine finds the true time
+		return n * float64(p.longestOnce())
+	}
+	least := defaultPackets
+	if l.Method == spec.Rare {
+		least = unsplitPackets
+	}
+	return max(min(least/p.Rate, p.budget()/2), n*p.needs.span, n*p.outageSpan())
+}
+
+// outageSpan returns a measured time that holds the outages which a default run can reach.
+func (p *Sized) outageSpan() (span float64) {
+	for _, end := range p.OutageEnds() {
+		if needed := 1.25 * float64(end); needed*fewReplications < p.budget() {
+			span = max(span, needed)
+		}
+	}
+	return span
+}
+
+// chooseReplications takes fewer and longer ones where their warm-ups would be most of the work.
+func (p *Sized) chooseReplications() int {
+	l, warmup, n := &p.asked, p.wantedWarmup(), usualReplications
+	_, heavyTails := p.TailIndex()
+	switch {
+	case l.Replications > 0:
+		return int(l.Replications)
+	case l.Precision > 0: // a few replications could stop it by chance
+		return n
+	}
+	frozen := p.Queues.Rhythm > p.wantedTime(n)/float64(n)
+	if frozen && !p.HasEvents() {
+		n = int(min(max(p.wantedTime(n)/max(p.needs.span, warmup), usualReplications), manyReplications))
+	}
+	// A longer replication would dilute an outage, and give a job or a phase no more samples.
+	mayMerge := !p.HasEvents() && !frozen && !heavyTails && p.Queues.Growing == nil
+	tooCostly := func() bool { return !p.lengthIsSet() && p.wantedTime(n)+float64(n)*warmup > p.budget() }
+	for n > fewReplications && (tooCostly() || mayMerge && p.wantedTime(n)/float64(n) < warmup) {
+		n = max(n/2, fewReplications)
+	}
+	if mayMerge && !p.lengthIsSet() && fewReplications*warmup > p.budget() {
+		return 1
+	}
+	return n
+}
+
 // chooseSpan returns the measured time of a replication, and records the packets if it chose them.
-func (p *Sized) chooseSpan(needed float64) float64 {
-	l, replications := &p.Run, float64(p.Replications)
-	if l.Duration > 0 {
-		return float64(l.Duration) / replications
+func (p *Sized) chooseSpan() float64 {
+	n := float64(p.Replications)
+	wanted := p.wantedTime(p.Replications)
+	if p.lengthIsSet() || p.Mixed() {
+		return wanted / n
 	}
-	if p.Mixed() { // the engine finds the true time
-		return float64(p.longestOnce())
-	}
-	if l.Packets == 0 {
-		least := defaultPackets
-		if l.Method == spec.Rare {
-			least = unsplitPackets
-		}
-		packets := min(max(least, roundUp(needed*p.Rate*replications)), mostByDefault)
-		if l.MaxPackets > 0 {
-			packets = min(packets, float64(l.MaxPackets))
-		}
-		// At a tiny load, settle for the packets that fit the limit on time.
-		l.Packets = units.Count(max(min(packets, float64(units.MaxTime)/4*p.Rate*replications), 1))
-	}
-	return float64(l.Packets) / p.Rate / replications
+	time := min(wanted, max(p.budget()-n*p.wantedWarmup(), p.budget()/2))
+	// At a tiny load, settle for the packets that fit the limit on time.
+	packets := min(roundUp(time*p.Rate), float64(units.MaxTime)/4*p.Rate*n)
+	p.Run.Packets = units.Count(max(math.Round(packets), 1))
+	return float64(p.Run.Packets) / p.Rate / n
 }
 
-func (p *Sized) longestOnce() (lasts units.Time) {
-	for _, m := range p.Members {
-		if m.Traits.Once {
-			lasts = max(lasts, m.Lasts)
-		}
+// chooseWarmup returns the warm-up that is needed, as far as the run can afford it.
+func (p *Sized) chooseWarmup(span float64) float64 {
+	n := float64(p.Replications)
+	most := p.budget()/n - span
+	if p.lengthIsSet() || p.Queues.Growing != nil {
+		most = freeWarmup / p.costliness() / p.Rate / n
 	}
-	return lasts
+	return min(p.needs.warmup, max(most, span)+p.needs.lead)
 }
 
-// measureWholeCycles rounds the measured time up to whole cycles of the traffic or of a schedule, unless
-// one is too long to afford. It gives each batch whole cycles, or else whole slots, since a packet's
-// wait depends on where in one it is born.
-func (p *Sized) measureWholeCycles() {
-	if p.Mixed() {
-		return
+// setTimes rounds a warm-up and a measured time to the design's slots and cycles, and makes them the run's.
+func (p *Sized) setTimes(warmup, span float64) {
+	if p.asked.Warmup == nil {
+		p.Run.Warmup = new(p.alignWarmup(warmup))
 	}
-	s, cycle := &p.Setup, p.Period
-	if cycle == 0 && p.Node.Circuits {
-		cycle = s.Node.Circuits.Cycle()
+	measured := max(picoseconds(span), 1)
+	if p.Run.Duration == 0 || p.onGrid() { // else designs with unlike slots can share one duration
+		measured = p.align(measured)
 	}
-	tooLong := cycle > 4*s.Span && float64(cycle)*p.Rate*float64(p.Replications) > defaultPackets
-	if cycle > 0 && !tooLong {
-		s.Span = wire.RoundUp(s.Span, cycle)
+	p.measure(&p.Setup, measured, p.Replications, !p.Mixed())
+	p.Trial = Trial{Setup: p.Setup, Replications: p.Replications}
+	if p.HasEvents() {
+		p.sizeTrial()
 	}
-	s.Cycle = cmp.Or(cycle, p.Framing.Slot)
-	if s.Cycle > 0 {
-		s.Batches = int(min(max(s.Span/s.Cycle, 1), trendBatches))
+}
+
+// sizeTrial sets the length of the steady traffic's own run. It follows from the warm-up, so a resolved
+// design is judged as its first run was.
+func (p *Sized) sizeTrial() {
+	t := &p.Trial
+	t.Replications = min(p.Replications, trialReplications)
+	each := func(packets float64) float64 { return packets / p.Rate / float64(t.Replications) }
+	most := each(min(defaultPackets, p.affordable()/8))
+	span := max(min(max(p.needs.span, each(trialPackets)), most), float64(p.Setup.From))
+	p.measure(&t.Setup, p.align(max(picoseconds(min(span, float64(units.MaxTime)/4)), 1)), t.Replications, true)
+}
+
+// measure gives a setup its measured time and its batches. With wholeCycles it rounds that time up to
+// whole cycles of the traffic or of a schedule, unless one is too long to afford. Each batch then has
+// whole cycles, or else whole slots, since a packet's wait depends on where in one it is born.
+func (p *Sized) measure(s *engine.Setup, span units.Time, replications int, wholeCycles bool) {
+	s.From, s.Span, s.Batches = *p.Run.Warmup, span, trendBatches
+	if replications < fewReplications { // so few cannot judge a drift without their batches
+		s.Batches *= (TimeBatches/trendBatches + replications - 1) / replications
 	}
+	if wholeCycles {
+		cycle := p.cycle()
+		cost := float64(cycle) * p.Rate * float64(replications)
+		if tooLong := cycle > 4*span && cost > defaultPackets || cost > p.affordable()/4; cycle > 0 && !tooLong {
+			s.Span = wire.RoundUp(span, cycle)
+		}
+		s.Cycle = cmp.Or(cycle, p.Framing.Slot)
+	}
+	if s.Cycle > 0 && replications > 1 {
+		s.Batches = int(min(max(s.Span/s.Cycle, 1), units.Time(s.Batches)))
+	}
+	s.Until, s.Cooldown = wire.Later(s.From, s.Span), p.cooldown(s.From, s.Span)
+}
+
+// cycle returns the time after which the traffic or the schedule repeats, or 0.
+func (p *Sized) cycle() units.Time {
+	if p.Period == 0 && p.Node.Circuits {
+		return p.Setup.Node.Circuits.Cycle()
+	}
+	return p.Period
 }
 
 // roundUp keeps two digits, so that what was chosen reads well.
@@ -160,62 +251,41 @@ func (p *Sized) align(t units.Time) units.Time {
 	return t
 }
 
-func (p *Sized) warnOfLength(warmup, needed, transit float64) {
-	s := &p.Setup
+// alignWarmup rounds up a chosen warm-up. An event then meets a schedule at the start of its cycle,
+// however long the warm-up is.
+func (p *Sized) alignWarmup(warmup float64) units.Time {
+	aligned := p.align(picoseconds(roundUp(warmup)))
+	if cycle := p.cycle(); p.HasEvents() && cycle > 0 && aligned >= cycle {
+		return wire.RoundUp(aligned, cycle)
+	}
+	return aligned
+}
+
+func (p *Sized) warnOfLength() {
+	s, n := &p.Setup, p.needs
 	// Too little warm-up matters only until a long run has drowned it.
-	cold := float64(s.From) < warmup/2 && float64(s.Span) < 10*needed
-	var needs []string
+	cold := float64(s.From) < n.warmup/2 && (float64(s.Span) < 10*max(n.span, n.warmup) || p.HasEvents())
+	var lacks []string
 	if cold {
-		needs = append(needs, fmt.Sprintf("a run.warmup of %v", wire.Picoseconds(roundUp(warmup))))
+		lacks = append(lacks, fmt.Sprintf("a run.warmup of %v", picoseconds(roundUp(n.warmup))))
 	}
-	if float64(s.Span) < needed/4 && !p.Mixed() {
-		needs = append(needs, fmt.Sprintf("run.packets of %v",
-			units.Count(min(roundUp(needed*p.Rate*float64(p.Replications)), 1e18))))
+	if float64(s.Span) < n.span/4 && !p.Mixed() {
+		lacks = append(lacks, fmt.Sprintf("run.packets of %v",
+			units.Count(min(roundUp(n.span*p.Rate*float64(max(p.Replications, p.fewestReplications()))), 1e18))))
 	}
-	if needs != nil && p.Queues.Growing == nil {
-		p.Short.Add("short-run", p.LengthKey(), "The run is too short for %s, so its figures may be biased.",
-			p.Queues.Slowest).
-			Advise("It needs %s or more.", strings.Join(needs, " and "))
+	if lacks != nil && p.Queues.Growing == nil {
+		p.Short.Add("short-run", p.LengthKey(), "The run is too short for %s, so its figures may be biased.", n.cause).
+			Advise("It needs %s or more.", strings.Join(lacks, " and "))
 	}
-	if spent := p.Rate * transit * float64(p.Replications); spent > defaultPackets && transit > 10*float64(s.Span) {
-		p.Warnings.Add("long-fibres", "run.replications",
-			"Filling the fibres takes about %v packets, over ten times what is measured, so the run is slow.",
-			units.Count(roundUp(spent))).
-			Advise("Lower run.replications to speed it up; a larger %s then costs little more.", p.LengthKey())
-	}
-	for i, o := range p.Switch.Outages {
-		if o.From < s.From || o.To > s.Until {
-			p.Warnings.Add("outage-unmeasured", "switch.outages",
-				"switch.outages[%d] is not wholly within a replication's measured time, %v to %v.",
-				i, s.From.Seconds(), s.Until.Seconds()).
-				Advise("Change it, run.warmup or %s to measure all of it.", p.LengthKey())
-			break
-		}
-	}
-	if p.Any(func(m *plan.Member) bool { return m.Section.BurstShape > 0 && m.Section.BurstShape < 2 }) {
-		p.Warnings.Add("heavy-tail", "traffic.burst_shape", "Pareto bursts with an index under 2 have no finite "+
-			"variance, so the 95%% intervals cover the truth less often than that.").
-			Advise("Treat them as too narrow, or raise traffic.burst_shape.")
+	if ends := p.OutageEnds(); ends != nil && slices.Max(ends) > s.Span && !p.Mixed() {
+		p.Warnings.Add("outage-unmeasured", p.LengthKey(), "An outage ends at %v, and a replication measures only %v.",
+			slices.Max(ends).Seconds(), s.Span.Seconds()).
+			Advise("Raise %s to measure all of it.", p.LengthKey())
 	}
 }
 
-func (p *Sized) firstOutage() (first units.Time, any bool) {
-	first = wire.Never
-	for _, o := range p.Switch.Outages {
-		first = min(first, o.From)
-	}
-	return first, len(p.Switch.Outages) > 0
-}
-
-// lastOutage returns when the last outage ends, if a default run can reach that.
-func (p *Sized) lastOutage() (last units.Time) {
-	for _, o := range p.Switch.Outages {
-		if float64(o.To)*p.Rate*float64(p.Replications) < mostByDefault {
-			last = max(last, o.To)
-		}
-	}
-	return last
-}
+// fewestReplications returns how few the run could have if its length were set.
+func (p *Sized) fewestReplications() int { return cmp.Or(int(p.asked.Replications), fewReplications) }
 
 // playOnce measures traffic that ends by itself: all of it, unless the design says otherwise.
 func (p *Sized) playOnce() error {
@@ -233,10 +303,6 @@ func (p *Sized) playOnce() error {
 		s.Until, s.Span = wire.Later(s.From, l.Duration), min(s.Span, l.Duration)
 	}
 	s.Episode = min(s.Episode, s.Span/100+1)
+	s.Cooldown = p.cooldown(s.From, s.Span)
 	return nil
-}
-
-// FullWarmup returns a warm-up that is long enough whatever the design asks for.
-func (p *Sized) FullWarmup() units.Time {
-	return max(p.Setup.From, wire.Picoseconds(warmupRelaxations*p.Queues.Relaxation))
 }

@@ -13,14 +13,16 @@ import (
 
 // Queues is what can be told beforehand about the places where packets wait.
 type Queues struct {
-	Relaxation float64      // the longest that one takes to forget its state, in picoseconds
-	Slowest    string       // its name
-	Backlog    float64      // packets that the stable ones hold together
-	Growing    []Queue      // the worst one at the edge and in the node, if it has no steady state
-	Busiest    Queue        // of the outputs and circuits
-	OutputLoad float64      // on each channel of the busiest output
-	Known      bool         // the loads settle whether the queues are stable
-	Carrier    plan.Carrier // what they hold
+	Relaxation   float64      // the longest that one takes to forget its state, in picoseconds
+	Slowest      string       // its name
+	Backlog      float64      // packets that the stable ones hold together
+	Growing      []Queue      // the worst one at the edge and in the node, if it has no steady state
+	Busiest      Queue        // of the outputs and circuits
+	OutputLoad   float64      // on each channel of the busiest output
+	Known        bool         // the loads settle whether the queues are stable
+	MeanHops     float64      // of a packet in a network
+	Beat, Rhythm float64      // picoseconds: the period of packing, and for how long it keeps its phase
+	Carrier      plan.Carrier // what they hold
 }
 
 // A Queue is a place where packets wait.
@@ -88,8 +90,8 @@ func (p *Sized) findQueues() Queues {
 	if memory := float64(p.Offer.Memory); memory > q.Relaxation && p.Period < p.Offer.Memory {
 		q.Relaxation, q.Slowest = memory, "the longest burst or flow"
 	}
-	if packing := p.packingRelaxation(); packing > q.Relaxation {
-		q.Relaxation, q.Slowest = packing, "the filling of slots"
+	if q.Beat, q.Rhythm = p.packing(); q.Beat > q.Relaxation {
+		q.Relaxation, q.Slowest = q.Beat, "the filling of slots"
 	}
 	passed := p.findEdgeQueues(&q)
 	switch {
@@ -222,11 +224,15 @@ func (p *Sized) places(node *part.Node) float64 {
 	return min(float64(node.Limits.Packets), float64(node.Limits.Bytes)/p.Offer.Sizes.Mean)
 }
 
-// Clump returns a generous guess at the packets that one episode of loss takes. Those of a
-// burst or a packed slot are dropped together.
+// Clump returns a generous guess at the packets that one episode of loss takes. Those of a burst or a
+// packed slot are dropped together, and two timers that meet do so again until they fall out of step.
 func (p *Sized) Clump() float64 {
-	o := p.Offer
-	return (o.Burst*o.Sizes.Spread() + p.Queues.Carrier.Packets - 1) * 2 / (1 - min(p.Queues.Busiest.Load, 0.9))
+	o, q := p.Offer, &p.Queues
+	together := q.Carrier.Packets
+	if q.Beat > 0 {
+		together *= max(min(q.Rhythm, float64(p.Setup.Span))/q.Beat, 1)
+	}
+	return (o.Burst*o.Sizes.Spread() + together - 1) * 2 / (1 - min(q.Busiest.Load, 0.9))
 }
 
 // Foreseeable reports whether it is known without a run which outputs and queues are overloaded.

@@ -16,16 +16,18 @@ import (
 type Sized struct {
 	plan.Plan
 	Replications int
+	Trial        Trial
 	Queues       Queues
 	Short        fault.Warnings // one that the run looks too short, or none
 
+	needs   needs
 	asked   spec.RunConfig // before any choice
 	planned fault.Warnings // the warnings before any of its own
 }
 
 // New sizes a copy of a plan. Its errors are bad input.
 func New(from *plan.Plan) (*Sized, error) {
-	p := &Sized{Plan: *from, Replications: int(from.Run.Replications), asked: from.Run}
+	p := &Sized{Plan: *from, asked: from.Run}
 	p.Warnings = slices.Clip(p.Warnings)
 	p.planned = p.Warnings
 	p.Queues = p.findQueues()
@@ -33,8 +35,22 @@ func New(from *plan.Plan) (*Sized, error) {
 	if err := p.chooseLength(); err != nil {
 		return nil, err
 	}
-	p.Setup.Cooldown = p.cooldown()
 	return p, nil
+}
+
+// RunSetup returns the setup of the run, in which outages count from the end of a warm-up of steady traffic.
+func (p *Sized) RunSetup() (engine.Setup, error) {
+	if p.Source.Once {
+		return p.Setup, nil
+	}
+	return p.Staged(p.Setup.From)
+}
+
+// TrialSetup returns the setup of the trial of a plan that has events.
+func (p *Sized) TrialSetup() (engine.Setup, error) {
+	trial := p.Plan
+	trial.Setup = p.Trial.Setup
+	return trial.Steady()
 }
 
 // workers returns how many replications may run at once. Each has a node and ports of its own, and

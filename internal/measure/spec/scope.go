@@ -17,7 +17,7 @@ var scopes = []keys.Scope[Design]{
 		Applies: func(d *Design) bool { return d.Switch.Circuit == nil }},
 	{Keys: "traffic.skip_self switch.inputs switch.outputs switch.outages", Needs: "without a network section",
 		Applies: func(d *Design) bool { return d.Network == nil }},
-	{Keys: "run.packets run.precision", Needs: steady,
+	{Keys: "run.packets run.precision run.max_packets", Needs: steady,
 		Applies: func(d *Design) bool { return !part.SourceOf(d.Traffic).Once }},
 	{Keys: "run.packets run.duration", Needs: "when no class plays once beside steady ones, " +
 		"for such a run lasts until it is done",
@@ -26,8 +26,6 @@ var scopes = []keys.Scope[Design]{
 		Applies: func(d *Design) bool { return !part.SourceOf(d.Traffic).Once || d.Run.Replications == 1 }},
 	{Keys: "run.packets", Needs: "without run.duration",
 		Applies: func(d *Design) bool { return d.Run.Duration == 0 }},
-	{Keys: "run.max_packets", Needs: "when run.precision is set, or run.method is rare",
-		Applies: func(d *Design) bool { return d.Run.Precision > 0 || d.Run.Method == Rare }},
 }
 
 // withDefaults returns a copy that has every key that applies, and the keys that do not.

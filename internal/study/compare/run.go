@@ -38,21 +38,27 @@ func (l *Lineup) Run(ctx context.Context, progress func(done units.Ratio)) (*Com
 		}
 	}
 	// Where one design needed more time, or more replications for run.precision, the others get them too.
-	widest := widestWindow(c.Results).cover(shared)
-	for i, d := range l.Designs {
-		own := widestWindow(c.Results[i : i+1])
-		if source := part.SourceOf(d.Traffic); source.Once || source.SomeOnce {
-			own.span = widest.span // each takes as long as it needs
-		}
-		if own == widest {
-			continue
-		}
-		d.Run.Precision, d.Run.MaxPackets = 0, 0
-		if err := widest.fix(&d); err != nil {
-			return nil, err
-		}
-		if err := run(i, d); err != nil {
-			return nil, err
+	// A design may then round that time up to its cycles, so there is a second pass.
+	for range 2 {
+		widest := widestWindow(c.Results).cover(shared)
+		for i, d := range l.Designs {
+			own := widestWindow(c.Results[i : i+1])
+			if source := part.SourceOf(d.Traffic); source.Once || source.SomeOnce {
+				own.span = widest.span // each takes as long as it needs
+			}
+			if own == widest {
+				continue
+			}
+			d.Run.Precision = 0
+			if d.Run.MaxPackets > 0 { // the shared window may be past what this design alone was allowed
+				d.Run.MaxPackets = max(d.Run.MaxPackets, 10e9)
+			}
+			if err := widest.fix(&d); err != nil {
+				return nil, err
+			}
+			if err := run(i, d); err != nil {
+				return nil, err
+			}
 		}
 	}
 	c.pair()

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"opsemu.example/opsemu"
@@ -23,6 +24,16 @@ func widestWindow(results []*opsemu.Result) (w window) {
 		w = w.cover(window{*cmp.Or(r.Design.Run.Warmup, new(units.Time)), r.Window.Duration.Time(), r.Window.Replications})
 	}
 	return w
+}
+
+// replicationsFor returns how many replications of a span measure as long as any result does.
+// A design that is slow to settle has few and long ones.
+func replicationsFor(span units.Time, results []*opsemu.Result) (replications int) {
+	for _, r := range results {
+		share := float64(r.Window.Duration.Time()) / float64(max(span, 1))
+		replications = max(replications, int(math.Ceil(share*float64(r.Window.Replications))))
+	}
+	return replications
 }
 
 func (w window) cover(other window) window {
@@ -69,10 +80,12 @@ func (l *Lineup) shareWindow(ctx context.Context) error {
 		durations = []units.Time{0}
 	}
 	l.asked = slices.Clone(l.Designs)
+	shared := widestWindow(alone)
+	shared.replications = replicationsFor(shared.span, alone)
 	for i := range l.Designs {
 		d := &l.Designs[i]
 		d.Run.Duration = slices.Max(durations)
-		if err := widestWindow(alone).fix(d); err != nil {
+		if err := shared.fix(d); err != nil {
 			return err
 		}
 		if _, err := d.Resolve(ctx); err != nil {

@@ -15,7 +15,6 @@ import (
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/present/save"
 	"opsemu.example/opsemu/internal/present/show"
-	"opsemu.example/opsemu/units"
 )
 
 // Records are the paths of the files to write. Either may be empty.
@@ -28,9 +27,9 @@ type record struct {
 	finish func() error
 }
 
-// Run runs a design and writes its records. If only a record fails, it returns the result too.
-func (r Records) Run(ctx context.Context, d opsemu.Design, progress func(units.Ratio)) (*opsemu.Result, error) {
-	runner := opsemu.Runner{Progress: progress}
+// Run runs a design under a runner that only watches its progress, and writes its records.
+// If only a record fails, it returns the result too.
+func (r Records) Run(ctx context.Context, d opsemu.Design, runner opsemu.Runner) (*opsemu.Result, error) {
 	var records []record
 	for _, kind := range []struct {
 		path, flag string

@@ -23,7 +23,7 @@ func TestThePublishedResultsComeOut(t *testing.T) {
 		{"mckeown", "throughput", "run.packets=1M run.replications=8 run.warmup=4ms traffic.load=0.95", 0.95},
 		{"thakur", "completion_time", "", 2*4*1e-6 + 2*15./16*12e6*8/100e9},
 		{"patel", "loss", "run.packets=100k", 0.48346},
-		{"pim", "throughput", "run.packets=200k run.replications=8 run.warmup=500us", 1 - math.Pow(15./16, 16)},
+		{"pim", "throughput", "run.packets=200k run.replications=5 run.warmup=1.5ms", 1 - math.Pow(15./16, 16)},
 		{"kamoun", "loss", "run.packets=400k", 0.026316},
 		{"yoo", "high.loss", "run.packets=200k", 0.056469},
 		{"rotornet", "goodput", "run.packets=100k", 12 / 13.2 * 16 / 30},
