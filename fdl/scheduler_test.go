@@ -72,13 +72,13 @@ func TestSchedulersAgreeWithADiary(t *testing.T) {
 			slices.Sort(slow.delays)
 
 			fast, spare, now := c.traits().NewScheduler(wavelengths), c.traits().NewScheduler(wavelengths), units.Time(0)
-			offset := units.Time(number(0, 1) * number(0, 30))
+			offset := units.Time(number(0, 1) * number(0, 100))
 			random := rand.New(rand.NewPCG(uint64(number(0, 1<<30)), 0))
 			for range 60 + 4*wavelengths {
 				if random.IntN(1+wavelengths/2) == 0 {
 					now += units.Time(random.IntN(5))
 				}
-				at := now + offset*units.Time(random.IntN(8)/7)
+				at := now + offset*units.Time(max(random.IntN(5)-2, 0))
 				length, from, to := units.Time(1+random.IntN(8)), 0, wavelengths
 				if random.IntN(3) == 0 {
 					from = random.IntN(wavelengths)

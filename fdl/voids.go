@@ -13,10 +13,15 @@ type voids struct {
 	horizon
 	gaps    []gap // of all wavelengths, widest first, since most are too narrow for most packets
 	sweepAt int   // so many gaps repay clearing out those that are past
+	distant distantGaps
+	nearby  []gap // scratch
 }
 
 // fewGaps are quicker to move one by one than to search.
 const fewGaps = 48
+
+// distantPackets is how many packets beyond the longest delay a gap must lie to count as distant.
+const distantPackets = 8
 
 type gap struct {
 	from, width units.Time
@@ -38,8 +43,19 @@ func (v *voids) Fit(at, length units.Time, from, to int) (start units.Time, wave
 	if !ok {
 		start = wire.Never
 	}
-	for i := range v.gaps {
-		g := &v.gaps[i]
+	if at+length <= v.distant.end {
+		v.nearby = v.distant.within(v.nearby[:0], at, at+v.set.longest, length, from, to)
+		start, front, wavelength = v.improve(v.nearby, at, length, from, to, start, front, wavelength)
+	}
+	start, _, wavelength = v.improve(v.gaps, at, length, from, to, start, front, wavelength)
+	return start, wavelength, start != wire.Never
+}
+
+// improve takes the best place so far, as its start, the end of the booking in front and its wavelength.
+// It returns the same, or a better place in one of the gaps. It stops at the first that is too narrow.
+func (v *voids) improve(gaps []gap, at, length units.Time, from, to int, start, front units.Time, wavelength int) (units.Time, units.Time, int) {
+	for i := range gaps {
+		g := &gaps[i]
 		if g.width < length {
 			break
 		}
@@ -62,7 +78,7 @@ func (v *voids) Fit(at, length units.Time, from, to int) (start units.Time, wave
 		start, front = start+(s-start)&wins, front+(g.from-front)&wins
 		wavelength += (g.wavelength - wavelength) & int(wins)
 	}
-	return start, wavelength, start != wire.Never
+	return start, front, wavelength
 }
 
 // find returns the place of the gap in which a packet could start on a wavelength, or -1.
@@ -76,7 +92,7 @@ func (v *voids) find(at, length units.Time, wavelength int) int {
 }
 
 func (v *voids) Free(at, length units.Time, wavelength int) bool {
-	return v.ends[wavelength] <= at || v.find(at, length, wavelength) >= 0
+	return v.ends[wavelength] <= at || v.find(at, length, wavelength) >= 0 || v.distant.find(at, length, wavelength) >= 0
 }
 
 func (v *voids) AllFree(free []uint8, at, length units.Time, from, to int) []uint8 {
@@ -84,6 +100,11 @@ func (v *voids) AllFree(free []uint8, at, length units.Time, from, to int) []uin
 	for i := 0; i < len(v.gaps) && v.gaps[i].width >= length; i++ {
 		if g := &v.gaps[i]; g.holds(at, length) && from <= g.wavelength && g.wavelength < to {
 			free = append(free, uint8(g.wavelength))
+		}
+	}
+	for w := from; w < to && at+length <= v.distant.end; w++ {
+		if v.distant.find(at, length, w) >= 0 {
+			free = append(free, uint8(w))
 		}
 	}
 	return free
@@ -95,17 +116,31 @@ func (v *voids) Book(now, start, length units.Time, wavelength int) {
 	if start >= from {
 		v.horizon.Book(now, start, length, wavelength)
 	} else {
-		i := v.find(start, length, wavelength)
-		used := v.gaps[i]
-		from, v.gaps = used.from, slices.Delete(v.gaps, i, i+1)
-		v.leave(now, start+length, used.to(), wavelength)
+		used := v.take(start, length, wavelength)
+		from = used.from
+		v.leave(now, start+length, used.to(), length, wavelength)
 	}
-	v.leave(now, from, start, wavelength)
+	v.leave(now, from, start, length, wavelength)
 }
 
-// leave notes a gap, if any of it is still to come.
-func (v *voids) leave(now, from, to units.Time, wavelength int) {
+// take removes the gap in which a packet starts.
+func (v *voids) take(start, length units.Time, wavelength int) gap {
+	i := v.find(start, length, wavelength)
+	if i < 0 {
+		return v.distant.take(wavelength, v.distant.find(start, length, wavelength))
+	}
+	used := v.gaps[i]
+	v.gaps = slices.Delete(v.gaps, i, i+1)
+	return used
+}
+
+// leave notes a gap beside a packet of some length, if any of it is still to come.
+func (v *voids) leave(now, from, to, length units.Time, wavelength int) {
 	if max(now, from) >= to {
+		return
+	}
+	if (from-now-v.set.longest)/distantPackets > length {
+		v.distant.add(now, gap{from, to - from, wavelength}, len(v.ends))
 		return
 	}
 	if len(v.gaps) >= v.sweepAt {
@@ -135,7 +170,7 @@ func (v *voids) sweep(now units.Time) {
 }
 
 func (v *voids) Room(at, length units.Time) (packets int) {
-	for _, g := range v.gaps {
+	for _, g := range v.gaps { // splitting has no offsets, and so no distant gaps
 		if open := g.to() - max(g.from, at); open >= length {
 			packets += int(open / length)
 		}
@@ -147,4 +182,5 @@ func (v *voids) CopyFrom(other wire.Scheduler) {
 	o := other.(*voids)
 	v.horizon.CopyFrom(&o.horizon)
 	v.gaps, v.sweepAt = append(v.gaps[:0], o.gaps...), o.sweepAt
+	v.distant = o.distant.clone()
 }

@@ -69,6 +69,7 @@ type pool struct {
 	ends     tournament.Tree // of each converter's last packet
 	ahead    bool            // packets have offsets, so bookings come out of order and replace ends
 	bookings []span          // in order of start
+	longest  units.Time      // of them
 }
 
 func (p *pool) available(s span) bool {
@@ -82,8 +83,8 @@ func (p *pool) available(s span) bool {
 // mostInUse returns how many converters are booked at the busiest moment of s.
 func (p *pool) mostInUse(s span) (most int) {
 	p.ends.Clear()
-	for _, b := range p.bookings {
-		if b.from < s.to && s.from < b.to {
+	for _, b := range p.bookings[p.firstAfter(s.from-p.longest):p.firstAfter(s.to-1)] {
+		if s.from < b.to {
 			p.book(b) // in order of start, this uses no more converters than overlap
 		}
 	}
@@ -95,9 +96,14 @@ func (p *pool) take(now units.Time, s span) {
 		p.book(s)
 		return
 	}
-	p.bookings = slices.DeleteFunc(p.bookings, func(b span) bool { return b.to <= now })
-	place := sort.Search(len(p.bookings), func(i int) bool { return p.bookings[i].from > s.from })
-	p.bookings = slices.Insert(p.bookings, place, s)
+	p.longest = max(p.longest, s.to-s.from)
+	p.bookings = p.bookings[p.firstAfter(now-p.longest):]
+	p.bookings = slices.Insert(p.bookings, p.firstAfter(s.from), s)
+}
+
+// firstAfter returns the place of the first booking that starts after t.
+func (p *pool) firstAfter(t units.Time) int {
+	return sort.Search(len(p.bookings), func(i int) bool { return p.bookings[i].from > t })
 }
 
 // book uses the converter that has been idle longest, or else one more.
