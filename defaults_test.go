@@ -53,3 +53,17 @@ func TestAssemblyTimersStartOutOfStep(t *testing.T) {
 		fmt.Sprintf("run={duration: %v, replications: 400, warmup: 120us}", 400*80*units.Microsecond))
 	designtest.Measured(t, r, opsemu.Loss, 0.2)
 }
+
+func TestASectionWithNothingAfterItIsRefused(t *testing.T) {
+	const rest = "framing: {slot: 10us}\ntraffic:\n  load: 0.3\n"
+	for text, key := range map[string]string{
+		"switch:\n  inputs: 4\n  circuit:\n" + rest:                             "switch.circuit",
+		"switch.inputs: 4\nSwitch.Circuit.Packet-Switch: # soon\n" + rest:       "switch.circuit.packet_switch",
+		"switch: {inputs: 4}\n" + rest + "  classes:\n  - name: a\n    shaper:": "shaper",
+	} {
+		designtest.Refused(t, designtest.Write(t, "blank.yaml", text), nil, key, "{}", "null")
+	}
+	if r := designtest.Run(t, "switch:\n  inputs: 4\n  circuit: null\n  conversion:\nrun: {packets: 10k}\n"+rest); r.Design.Switch.Circuit != nil {
+		t.Error("null left the circuits in")
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"opsemu.example/opsemu/internal/design/keys"
@@ -46,7 +47,7 @@ func readLayers(path string) ([]layer, error) {
 
 // readLayer returns the keys of one file, and the path of the file that it extends, or "".
 func readLayer(path string) (tree keys.Tree, base string, err error) {
-	tree, err = keys.Read(path)
+	tree, err = keys.Read(path, reflect.TypeFor[Design]())
 	if err != nil {
 		return nil, "", err
 	}

@@ -33,12 +33,9 @@ func LoadTemplate(path string) (Template, error) {
 			return Template{}, t.blank.blame(err)
 		}
 	}
-	for _, section := range []string{"switch.fdl", "switch.buffer", "switch.circuit", "switch.circuit.packet_switch",
-		"traffic.shaper", "contracts"} {
-		if value, present := keys.Lookup(t.tree, section); present && value == nil {
-			t.blank.notes.Add(fault.KeyDropped, section, "%s has no keys under it, so it is left out.", section).
-				Advise("Write {} to have it with its defaults.")
-		}
+	if value, present := t.tree["contracts"]; present && value == nil {
+		t.blank.notes.Add(fault.KeyDropped, "contracts", "contracts has no keys under it, so it is left out.").
+			Advise("Write {} to have it with its defaults.")
 	}
 	return t, nil
 }

@@ -5,15 +5,18 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
 
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/textfile"
 )
 
-// Read returns the keys of a design file in YAML, JSON or TOML.
-func Read(path string) (Tree, error) {
+// Read returns the keys of a design file in YAML, JSON or TOML. Root is the type of the design.
+func Read(path string, root reflect.Type) (Tree, error) {
 	text, err := textfile.Read(path, MaxText)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fault.Input("%w", failure.Err).Advise("name a design file, or write one with: opsemu init")
@@ -36,6 +39,10 @@ func Read(path string) (Tree, error) {
 	}
 	tree, err := Parse(text, format)
 	delete(tree, SchemaKey)
+	var document yaml.Node
+	if err == nil && format == "yaml" && newDecoder(text).Decode(&document) == nil {
+		err = refuseBlanks(root, &document, "")
+	}
 	return tree, err
 }
 

@@ -3,6 +3,7 @@ package keys
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -19,7 +20,7 @@ func readNote(t *testing.T, name, text string) (n note, err error) {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	tree, err := Read(path)
+	tree, err := Read(path, reflect.TypeFor[struct{}]())
 	if err != nil {
 		return n, err
 	}

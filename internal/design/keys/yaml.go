@@ -18,9 +18,13 @@ var (
 	leadingZeros = regexp.MustCompile(`^[-+]?0[0-9_]+$`)
 )
 
+func newDecoder(text []byte) *yaml.Decoder {
+	return yaml.NewDecoder(bytes.NewReader(version12.ReplaceAllLiteral(text, []byte("%YAML 1.1"))))
+}
+
 // parseYAML returns the one document of text, once it is known to be within the limits.
 func parseYAML(text []byte) (Tree, error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(version12.ReplaceAllLiteral(text, []byte("%YAML 1.1"))))
+	decoder := newDecoder(text)
 	var section map[string]*yamlValue
 	var w walk
 	for {
