@@ -10,7 +10,10 @@ import (
 	"opsemu.example/opsemu/network"
 )
 
-var foreignStart = regexp.MustCompile(`^\s*(graph\s*\[|Creator\s+"|\?SNDlib)`)
+var (
+	markupStart  = regexp.MustCompile(`^\s*[{<]`)
+	foreignStart = regexp.MustCompile(`^\s*(graph\s*\[|Creator\s+"|\?SNDlib)`)
+)
 
 // Read reads GraphML, node-link JSON, an edge list of NetworkX or a table of links. The unit is that of
 // the lengths that carry none, and may be unset.
@@ -52,6 +55,8 @@ func readLines(path string, unit network.LengthUnit) (*Draft, error) {
 	switch {
 	case r.Begins(foreignStart):
 		return nil, foreign(path)
+	case r.Begins(markupStart):
+		return nil, r.FailAt(1, "JSON and GraphML must begin the file; remove the lines before the first { or <")
 	case !r.Holds(edgeLine):
 		return readTable(r, unit)
 	}
