@@ -24,6 +24,9 @@ func (c Case) rollback(ctx context.Context) []remedy {
 	if c.Design.Run.Warmup == nil { // it was chosen, and will be again
 		earlier.Run.Warmup = nil
 	}
+	if c.Design.Run.Replications == 0 {
+		earlier.Run.Replications = 0
+	}
 	removals, settings := difference("", treeOf(c.Design), treeOf(earlier))
 	changes := append(removals, settings...)
 	// The earlier design is resolved, so most of its keys only spell out a default.
