@@ -9,6 +9,7 @@ import (
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/replay"
 	"opsemu.example/opsemu/internal/measure/experiment"
+	"opsemu.example/opsemu/internal/measure/gauge"
 	"opsemu.example/opsemu/internal/measure/sizing"
 	"opsemu.example/opsemu/internal/measure/spec"
 	"opsemu.example/opsemu/network"
@@ -19,18 +20,19 @@ import (
 // A Design is a switch, its traffic, and how to measure them. It mirrors the design file key for
 // key. A zero field is unset and means its default, except that Seed is taken as it is.
 type Design struct {
-	Extends    string          `json:"extends,omitzero" file:"true" doc:"A design file whose keys this one changes. null removes a key."`
-	Name       string          `json:"name,omitzero" doc:"A title for tables and reports."`
-	Seed       uint64          `json:"seed" doc:"Chooses the random numbers. 1 if it is unset. Above 2^53 it is text in JSON."`
-	Switch     opswitch.Config `json:"switch" doc:"The switch. With no fdl, buffer or circuit section it is bufferless."`
-	Network    *network.Config `json:"network,omitzero" doc:"Joins several such switches by fibres."`
-	Framing    framing.Config  `json:"framing,omitzero" doc:"Slots and guards."`
-	Link       framing.Link    `json:"link,omitzero" doc:"The fibre that leaves each node."`
-	Traffic    traffic.Config  `json:"traffic" doc:"What is offered to the inputs."`
-	Run        RunConfig       `json:"run,omitzero" doc:"How much to measure."`
-	Contracts  *Limits         `json:"contracts,omitzero" doc:"Limits that the result is held to. With this section they set the exit status."`
-	Conditions string          `json:"conditions,omitzero" doc:"Free text, such as temperature and band, copied into the manifest."`
-	Sweep      []Axis          `json:"sweep,omitzero" doc:"The grid that the sweep command runs."`
+	Extends    string            `json:"extends,omitzero" file:"true" doc:"A design file whose keys this one changes. null removes a key."`
+	Name       string            `json:"name,omitzero" doc:"A title for tables and reports."`
+	Seed       uint64            `json:"seed" doc:"Chooses the random numbers. 1 if it is unset. Above 2^53 it is text in JSON."`
+	Switch     opswitch.Config   `json:"switch" doc:"The switch. With no fdl, buffer or circuit section it is bufferless."`
+	Network    *network.Config   `json:"network,omitzero" doc:"Joins several such switches by fibres."`
+	Framing    framing.Config    `json:"framing,omitzero" doc:"Slots and guards."`
+	Link       framing.Link      `json:"link,omitzero" doc:"The fibre that leaves each node."`
+	Traffic    traffic.Config    `json:"traffic" doc:"What is offered to the inputs."`
+	Run        RunConfig         `json:"run,omitzero" doc:"How much to measure."`
+	Contracts  *Limits           `json:"contracts,omitzero" doc:"Limits that the result is held to. With this section they set the exit status."`
+	Derived    map[string]string `json:"derived,omitzero" doc:"Further figures, such as a cost: arithmetic on keys and figures."`
+	Conditions string            `json:"conditions,omitzero" doc:"Free text, such as temperature and band, copied into the manifest."`
+	Sweep      []Axis            `json:"sweep,omitzero" doc:"The grid that the sweep command runs."`
 
 	file     string          // that it was loaded from, for messages
 	bases    []string        // the files that it extends, the nearest first
@@ -66,6 +68,15 @@ func (d Design) Resolve(ctx context.Context) (Design, error) {
 	return d, nil
 }
 
+// Constants returns the derived figures that rest on keys alone, and so need no run.
+func (d Design) Constants(ctx context.Context) (map[string]float64, error) {
+	p, err := d.prepare(ctx)
+	if err != nil {
+		return nil, d.blame(err)
+	}
+	return gauge.Constants(&p.Design)
+}
+
 // A firstTry is the run section before and after Resolve.
 type firstTry struct{ asked, resolved RunConfig }
 
@@ -80,7 +91,7 @@ func (d Design) blame(err error) error {
 func (d Design) sections() spec.Design {
 	return spec.Design{
 		Seed: d.Seed, Switch: d.Switch, Framing: d.Framing, Link: d.Link, Traffic: d.Traffic,
-		Network: d.Network, Run: d.Run, Contracts: d.Contracts,
+		Network: d.Network, Run: d.Run, Contracts: d.Contracts, Derived: d.Derived,
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"opsemu.example/opsemu/internal/fault"
-	"opsemu.example/opsemu/internal/present/show"
+	"opsemu.example/opsemu/internal/measure/gauge"
 	"opsemu.example/opsemu/internal/study/slurm"
 	"opsemu.example/opsemu/internal/study/sweep"
 )
@@ -43,9 +43,13 @@ Each point is kept as it ends, so the same command after an interruption runs on
 	}
 	flags.StringSliceVar(&s.Metrics, "metric", nil,
 		"show `NAME` in the table and the plots, such as throughput or lat_q_p99")
+	flags.StringArrayVar(&s.Targets, "target", nil, "mark the points that meet a `LIMIT`, as in 'loss<=1e-6'")
+	flags.StringSliceVar(&s.Pareto, "pareto", nil, "mark and plot the points that no other beats in both figures `X,Y`")
 	flags.BoolVar(&s.ModelOnly, "model-only", false, "give the models' figures, with no emulation")
-	metrics := cobra.FixedCompletions(show.GaugeNames(), cobra.ShellCompDirectiveNoFileComp)
-	cmd.RegisterFlagCompletionFunc("metric", metrics)
+	metrics := cobra.FixedCompletions(gauge.Names(), cobra.ShellCompDirectiveNoFileComp)
+	for _, flag := range []string{"metric", "target", "pareto"} {
+		cmd.RegisterFlagCompletionFunc(flag, metrics)
+	}
 	flags.StringVar(&s.Out, "out", "", "keep the results in the folder `DIR`")
 	flags.Var(&s.Shard, "shard", "run only share I of N, counted from 0")
 	onSlurm := flags.Bool("slurm", false,

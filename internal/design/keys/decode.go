@@ -31,6 +31,9 @@ func decode(v reflect.Value, raw any, path string) error {
 	if v.Kind() == reflect.Slice {
 		return decodeList(v, raw, path)
 	}
+	if v.Type() == reflect.TypeFor[map[string]string]() {
+		return decodeExpressions(v, raw, path)
+	}
 	if v.Kind() == reflect.Map {
 		return decodeNumbers(v, raw, path)
 	}
@@ -139,6 +142,27 @@ func decodeNumbers(v reflect.Value, raw any, path string) error {
 	}
 	if len(numbers) > 0 {
 		v.Set(reflect.ValueOf(numbers))
+	}
+	return nil
+}
+
+// decodeExpressions fills a map of texts whose names the user chooses.
+func decodeExpressions(v reflect.Value, raw any, path string) error {
+	tree, ok := raw.(Tree)
+	if !ok {
+		return fault.Key(path, `this takes names with expressions, as in {cost: "3*switch.wavelengths"}`)
+	}
+	texts := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(tree)) {
+		if text, single := textOf(tree[name]); single {
+			texts[name] = text
+		} else if tree[name] != nil {
+			return fault.Key(join(path, name), "this takes one expression, not %.40s", text).
+				Advise("put it in quotes, under a name that has no point")
+		}
+	}
+	if len(texts) > 0 {
+		v.Set(reflect.ValueOf(texts))
 	}
 	return nil
 }

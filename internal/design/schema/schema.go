@@ -98,7 +98,8 @@ func describe(t reflect.Type, tag reflect.StructTag) *jsonschema.Schema {
 		return &jsonschema.Schema{Title: "list: " + items.Title, Type: "array", Items: items}
 	case t.Kind() == reflect.Map:
 		number := &jsonschema.Schema{Types: []string{"number", "string", "null"}}
-		return &jsonschema.Schema{Title: "names with numbers", Type: "object", AdditionalProperties: number}
+		title := map[reflect.Kind]string{reflect.Float64: "names with numbers", reflect.String: "names with expressions"}
+		return &jsonschema.Schema{Title: title[t.Elem().Kind()], Type: "object", AdditionalProperties: number}
 	case t.Kind() == reflect.String:
 		return choose(strings.Fields(tag.Get("oneof")), tag.Get("open") != "")
 	}

@@ -1,4 +1,4 @@
-// Package contract holds figures to limits. It takes plain numbers, and knows no design and no engine.
+// Package contract holds figures to limits. It takes readings and plain numbers, and knows no engine.
 package contract
 
 import (
@@ -50,6 +50,8 @@ type Verdict struct {
 	Unit         Unit
 	Value, Limit *float64
 	Reason       string
+
+	floor bool // the limit is a least value
 }
 
 // Skip returns the verdict on what does not apply.
@@ -117,6 +119,9 @@ func rank(verdicts []Verdict) (worst Verdict, alike []Verdict) {
 func (v Verdict) strain() float64 {
 	if v.Value == nil || v.Limit == nil {
 		return math.Inf(1)
+	}
+	if v.floor {
+		return *v.Limit / max(*v.Value, 1e-100)
 	}
 	return *v.Value / max(*v.Limit, 1e-100)
 }

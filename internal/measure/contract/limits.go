@@ -2,7 +2,9 @@ package contract
 
 import (
 	"fmt"
+	"math"
 
+	"opsemu.example/opsemu/internal/measure/gauge"
 	"opsemu.example/opsemu/units"
 )
 
@@ -50,12 +52,26 @@ func Stability(q Queues) Verdict {
 	return v
 }
 
-// AtMost is a part of contract C60-1004: a share stays within its limit. It is nil if it is not known.
-func AtMost(figure string, share *Estimate, limit float64) Verdict {
-	v := Verdict{Status: Inconclusive, Figure: figure, Unit: Ratio, Limit: &limit, Reason: figure + " was not measured"}
-	if share != nil {
-		v.Status, v.Value = share.within(0, limit), &share.Value
-		v.Reason = v.against(share.interval(Ratio))
+// Hold is a part of contract C60-1004: a figure stays within its limit. Known says that there is a reading.
+func Hold(limit gauge.Limit, r gauge.Reading, known bool) Verdict {
+	v := Verdict{Status: Inconclusive, Figure: limit.Gauge.String(), Unit: Ratio, Limit: &limit.Bound, floor: limit.Floor}
+	if limit.Quantity.IsTime() {
+		v.Unit = Seconds
+	}
+	r.Drifting = false // the verdict on the whole contract tells of that
+	if known && limit.Meets(r) {
+		v.Status = Pass
+	} else if known && limit.Misses(r) {
+		v.Status = Fail
+	}
+	switch {
+	case !known:
+		v.Reason = v.Figure + " was not measured"
+	case math.IsInf(r.Value, 1):
+		v.Reason = v.Figure + " keeps growing or never ends, past any limit"
+	default:
+		v.Value = &r.Value
+		v.Reason = v.against(Estimate{r.Value, r.Low, r.High}.interval(v.Unit))
 	}
 	return v
 }
@@ -63,10 +79,12 @@ func AtMost(figure string, share *Estimate, limit float64) Verdict {
 // against words a value beside its limit, with what makes it doubtful if it is.
 func (v Verdict) against(doubt string) string {
 	value, limit := v.Figure+" is "+v.Unit.format(*v.Value), v.Unit.format(*v.Limit)
-	switch v.Status {
-	case Pass:
+	switch {
+	case v.Status == Pass:
 		return value + ", within the limit of " + limit
-	case Fail:
+	case v.Status == Fail && v.floor:
+		return value + ", below the limit of " + limit
+	case v.Status == Fail:
 		return value + ", above the limit of " + limit
 	}
 	return value + " against a limit of " + limit + ", but has " + doubt

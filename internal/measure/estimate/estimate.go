@@ -100,6 +100,12 @@ func (m *Measurement) Finish() {
 		WithdrawDelays(m.Figures, &m.plan.Plan, queue)
 	}
 	m.Window.Settled = m.verdict.Drift == "" && m.Growing == nil
+	if m.Window.Settled {
+		m.QuantileCI95 = map[string][2]float64{}
+		for i, totals := range append([]*tally.Totals{all}, classes...)[:len(m.series)] {
+			m.series[i].boundQuantiles(totals, m.QuantileCI95)
+		}
+	}
 	m.boundMeasured(all)
 	m.warnOfSettling()
 	m.warnOfFlows()

@@ -9,6 +9,7 @@ import (
 	"opsemu.example/opsemu/internal/input/replay"
 	"opsemu.example/opsemu/internal/measure/calculus"
 	"opsemu.example/opsemu/internal/measure/estimate"
+	"opsemu.example/opsemu/internal/measure/gauge"
 	"opsemu.example/opsemu/internal/measure/judge"
 	"opsemu.example/opsemu/internal/measure/models"
 	"opsemu.example/opsemu/internal/measure/plan"
@@ -20,6 +21,9 @@ import (
 // Complete checks all that needs no file, and fills in the defaults that apply.
 func Complete(d spec.Design) (spec.Design, error) {
 	d, err := d.Complete()
+	if err == nil {
+		err = gauge.Check(&d)
+	}
 	if err == nil && d.Run.Method == spec.Rare {
 		err = models.CheckRare(d)
 	}
@@ -32,7 +36,11 @@ func Prepare(ctx context.Context, d spec.Design, surveys *replay.Surveys) (*sizi
 	if err != nil {
 		return nil, err
 	}
-	return sizing.New(p)
+	sized, err := sizing.New(p)
+	if err == nil {
+		_, err = gauge.Constants(&sized.Design)
+	}
+	return sized, err
 }
 
 // Predict returns what the models say, without a run.

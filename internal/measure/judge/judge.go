@@ -10,6 +10,7 @@ import (
 	"opsemu.example/opsemu/internal/emulate/tally"
 	"opsemu.example/opsemu/internal/measure/contract"
 	"opsemu.example/opsemu/internal/measure/estimate"
+	"opsemu.example/opsemu/internal/measure/gauge"
 	"opsemu.example/opsemu/internal/measure/plan"
 	"opsemu.example/opsemu/internal/measure/result"
 	"opsemu.example/opsemu/internal/measure/sizing"
@@ -33,9 +34,11 @@ type judge struct {
 	limits spec.Limits
 }
 
-// Judge is the last step of a run or a prediction. It adds the indicators and the contracts.
+// Judge is the last step of a run or a prediction. It adds the derived figures, the indicators and the
+// contracts.
 func Judge(f *result.Figures, p *sizing.Sized, e Evidence) {
 	j := judge{Figures: f, Evidence: e, plan: p, limits: p.Limits()}
+	gauge.Derive(&p.Design, f)
 	f.SLIs, f.Contracts = indicators(f), nil
 	for i, c := range []struct {
 		name result.ContractName
@@ -163,39 +166,40 @@ func (j judge) stability() contract.Verdict {
 }
 
 func (j judge) contention() contract.Verdict {
+	limits, _ := gauge.Limits(&j.plan.Design) // completing the design has checked them
 	var verdicts []contract.Verdict
 	for i, class := range j.Parts() {
-		limits := spec.ClassLimits{LossMax: j.limits.LossMax, PContMax: j.limits.PContMax, LatP95Max: j.limits.LatP95Max}
+		own := spec.ClassLimits{LossMax: j.limits.LossMax, PContMax: j.limits.PContMax, LatP95Max: j.limits.LatP95Max}
 		if i > 0 {
-			limits = j.plan.LimitsOf(i - 1)
+			own = j.plan.LimitsOf(i - 1)
 		}
-		verdicts = append(verdicts, j.hold(class, result.Loss, limits.LossMax)...)
-		verdicts = append(verdicts, j.hold(class, result.PCont, limits.PContMax)...)
-		if limits.LatP95Max > 0 {
-			verdicts = append(verdicts, contract.Percentile(result.NameOf(class, result.LatTotal), j.tail(i),
-				limits.LatP95Max))
+		limits = slices.Concat(limits, atMost(class, result.Loss, own.LossMax), atMost(class, result.PCont, own.PContMax))
+		if own.LatP95Max > 0 {
+			verdicts = append(verdicts, contract.Percentile(result.NameOf(class, result.LatTotal), j.tail(i), own.LatP95Max))
 		}
+	}
+	noisy := verdicts != nil
+	for _, limit := range limits {
+		reading, known := limit.Read(j.Figures, j.plan.Traffic)
+		verdicts = append(verdicts, contract.Hold(limit, reading, known))
+		noisy = noisy || !reading.Exact
 	}
 	if verdicts == nil {
 		return contract.Skip("no limit is set")
 	}
 	verdict := contract.Worst(verdicts...)
-	if bias := j.bias(); verdict.Status == contract.Pass && bias != "" {
+	if bias := j.bias(); verdict.Status == contract.Pass && noisy && bias != "" {
 		verdict.Status, verdict.Reason = contract.Inconclusive, verdict.Reason+", but "+bias
 	}
 	return verdict
 }
 
-// hold returns the verdict on a share, if it has a limit.
-func (j judge) hold(class *result.Class, q result.Quantity, limit *units.Ratio) []contract.Verdict {
-	if limit == nil {
+// atMost returns the limit on a share, if it has one.
+func atMost(class *result.Class, q result.Quantity, most *units.Ratio) []gauge.Limit {
+	if most == nil {
 		return nil
 	}
-	share := estimateOf(class.Metrics[q])
-	if exact := class.Metrics[q].Exact; j.Packets == nil && exact != nil {
-		share = new(contract.Exactly(*exact))
-	}
-	return []contract.Verdict{contract.AtMost(result.NameOf(class, q), share, float64(*limit))}
+	return []gauge.Limit{{Gauge: gauge.Gauge{Class: class.Name, Quantity: q}, Bound: float64(*most)}}
 }
 
 // tail estimates the share of packets later than their lat_p95_max, which the run counted. Part 0 is
@@ -218,10 +222,10 @@ func (j judge) tail(part int) contract.Tail {
 	}
 	t := contract.Tail{P95: new(float64(quantiles.P95)), Late: contract.Student(samples)}
 	switch clump := j.plan.Clump(); {
-	case j.plan.Setup.Once && j.plan.Scripted():
+	case j.plan.Setup.Once: // it is judged as it was played
 		t.Late = contract.Exactly(late / delivered)
-	case !j.plan.Setup.Once && late < estimate.EnoughEpisodes*clump:
-		// Late packets come in clumps, and a short run may have missed them all. A file has no others.
+	case late < estimate.EnoughEpisodes*clump:
+		// Late packets come in clumps, and a short run may have missed them all.
 		_, most := stats.PoissonBounds(int64(late / clump))
 		t.Late.High = min(max(t.Late.High, most*clump/delivered), 1)
 	}

@@ -30,6 +30,12 @@ type Figures struct {
 	Links  []Fibre `json:"links,omitzero"`
 	Routes []Route `json:"routes,omitzero"` // that carried traffic
 
+	// Derived holds each figure of the design's derived section as measured or, without a run, as the
+	// exact model gives it. Metrics has all its forms.
+	Derived map[string]*float64 `json:"derived,omitzero"`
+	// QuantileCI95 holds the interval of each quantile that has one, by a name such as gold.lat_q_p99.
+	QuantileCI95 map[string][2]float64 `json:"quantile_ci95,omitempty"`
+
 	SLIs      *SLIs      `json:"slis,omitzero"`
 	Bounds    Bounds     `json:"bounds"`
 	Contracts []Contract `json:"contracts"`

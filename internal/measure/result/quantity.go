@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // A Quantity is the name of a figure.
 type Quantity string
 
@@ -149,7 +151,12 @@ func (q Quantity) Definition() Definition {
 			return d
 		}
 	}
-	return Definition{Quantity: q, Title: string(q)}
+	return Definition{Quantity: q, Title: string(q), Meaning: "derived"}
+}
+
+// IsDerived reports whether q is a design's own figure, and not in the table.
+func (q Quantity) IsDerived() bool {
+	return !slices.ContainsFunc(definitions, func(d Definition) bool { return d.Quantity == q })
 }
 
 // IsTime reports whether q is in seconds. The others are ratios.

@@ -33,7 +33,8 @@ type Limits struct {
 	CoverageMin *units.Ratio `json:"coverage_min,omitzero" default:"95%" max:"1" doc:"The share of the requested packets, or of the file, that must be measured."`
 	WindowMax   units.Time   `json:"window_max,omitzero" min:"1ps" doc:"The longest that a measuring window may be."`
 
-	// Classes is a pointer so that Limits can be compared.
+	// These are pointers so that Limits can be compared.
+	Limits  *[]string      `json:"limits,omitzero" doc:"Limits on any figures, such as lat_end_to_end_p99<=5us or cost<=40."`
 	Classes *[]ClassLimits `json:"classes,omitzero" doc:"Limits for single classes of traffic."`
 }
 

@@ -54,3 +54,9 @@ func (d Design) IdleKeys() (set []keys.Idle) {
 	}
 	return set
 }
+
+// Applies reports whether a key would have an effect if it were set.
+func (d Design) Applies(path string) bool {
+	_, idle := d.withDefaults()
+	return !slices.ContainsFunc(idle, func(k keys.Idle) bool { return keys.Within(path, k.Path) })
+}

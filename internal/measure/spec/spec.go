@@ -26,6 +26,8 @@ type Design struct {
 	Traffic   traffic.Config  `json:"traffic"`
 	Run       RunConfig       `json:"run"`
 	Contracts *Limits         `json:"contracts"`
+
+	Derived map[string]string `json:"-"` // it decides nothing, and no model needs to know of it
 }
 
 // Complete checks a design whose keys are each within their limits. It returns the design with the

@@ -111,7 +111,7 @@ func order(a, b opsemu.Metric) int {
 func (l lattice) trends(done []int, g show.Gauge) string {
 	type trend struct{ rises, falls bool }
 	keys := map[trend][]string{}
-	if g.Quantile != "" { // it has no interval to tell a trend from noise
+	if g.Quantile == "max" { // it has no interval to tell a trend from noise
 		return ""
 	}
 	for _, d := range l.dimensions {

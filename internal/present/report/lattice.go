@@ -13,6 +13,7 @@ type lattice struct {
 	points     map[int]*Point
 	cells      []int // of each of the Grid's points
 	modelOnly  bool
+	targets    bool
 }
 
 // A column holds a key's value at each point of a Grid.
@@ -77,7 +78,7 @@ func freeColumns(g Grid) []column {
 }
 
 func newLattice(g Grid) lattice {
-	l := lattice{points: map[int]*Point{}, cells: make([]int, len(g.Points)), modelOnly: g.ModelOnly}
+	l := lattice{points: map[int]*Point{}, cells: make([]int, len(g.Points)), modelOnly: g.ModelOnly, targets: g.Targets}
 	stride := 1
 	for _, c := range slices.Backward(freeColumns(g)) {
 		d := newDimension(c.key, c.distinct())

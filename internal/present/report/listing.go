@@ -62,6 +62,9 @@ func (l lattice) headings(columns []show.Column) (row []cell) {
 		}
 		row = append(row, heading)
 	}
+	if l.targets {
+		row = append(row, cell{Text: "Targets", Label: true})
+	}
 	return append(row, cell{Text: "Does not meet", Label: true})
 }
 
@@ -75,6 +78,11 @@ func (l lattice) row(at int, columns []show.Column) []cell {
 		row[first] = cell{Text: "failed", Class: "fail"}
 	} else if r := l.result(at); r != nil && r.Packets != nil && !r.Window.Settled {
 		row[first].Remark = "not settled"
+	}
+	if l.points[at].Meets {
+		row = append(row, cell{Text: "met", Class: "pass", Label: true})
+	} else if l.targets {
+		row = append(row, cell{Text: absent, Label: true})
 	}
 	return append(row, cell{Text: cmp.Or(strings.Join(l.failedContracts(at), ", "), absent), Label: true})
 }

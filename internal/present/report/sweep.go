@@ -24,6 +24,10 @@ type Grid struct {
 	// Chosen says that the user named the Gauges. If not, the report also plots whatever else varies.
 	Chosen    bool
 	ModelOnly bool
+
+	Targets  bool         // the points that meet them are marked
+	Front    []show.Gauge // X and Y, if the points on their front are marked
+	Findings []string     // on the marks
 }
 
 // A Point is one run of a Grid.
@@ -33,18 +37,24 @@ type Point struct {
 	// Result is nil if the point failed or was not run. What grows with the ports is not read.
 	Result  *opsemu.Result
 	Failure string
+
+	Meets, OnFront bool // it is shown to meet the sweep's targets, and no other beats it in both gauges of its front
 }
 
 // Sweep returns report.html and the SVG files of a grid. Their paths are relative to its folder.
 func Sweep(g Grid) (files []save.File, err error) {
 	l := newLayout(newLattice(g))
-	p := page{Kind: "sweep", Title: "A sweep of " + show.Plural(len(g.Points), "point"), Answer: l.findings(g.Gauges)}
+	p := page{Kind: "sweep", Title: "A sweep of " + show.Plural(len(g.Points), "point"),
+		Answer: slices.Concat(g.Findings, l.findings(g.Gauges))}
 	if len(g.Designs) == 1 {
 		p.Title = cmp.Or(g.Designs[0].Name, p.Title)
 	}
 	if first := slices.IndexFunc(g.Points, func(p Point) bool { return p.Result != nil }); first >= 0 {
 		p.About = append(l.ranges(), "The first point: "+show.Headline(g.Points[first].Result.Design))
-		p.Sections = []section{l.plots(g.Gauges, g.Chosen)}
+		if g.Front != nil {
+			p.Sections = append(p.Sections, l.front(g.Front[0], g.Front[1]))
+		}
+		p.Sections = append(p.Sections, l.plots(g.Gauges, g.Chosen))
 		if !g.Chosen {
 			p.Sections = append(p.Sections, l.otherPlots(g.Gauges))
 		}
@@ -91,7 +101,7 @@ func (l lattice) ranges() (lines []string) {
 func (l layout) plots(gauges []show.Gauge, chosen bool) section {
 	s := section{Heading: "Plots", Text: sentences(l.omissions())}
 	for _, g := range gauges {
-		if _, most := l.span(l.cells, g.Of); chosen || most > 0 || len(s.Plates) == 0 {
+		if _, most := l.span(l.cells, g.Of); chosen || most > 0 || g.Quantity.IsDerived() || len(s.Plates) == 0 {
 			l.plot(&s, g, l.panels.offsets)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/measure/gauge"
 	"opsemu.example/opsemu/manifest"
 	"opsemu.example/opsemu/units"
 )
@@ -57,7 +58,7 @@ func Verdict(r *opsemu.Result, c opsemu.Contract) string {
 	if c.Name != opsemu.ModelGapContract || c.Status != opsemu.Fail || c.Enforced {
 		return string(c.Status)
 	}
-	if judged, err := ParseGauge(c.Figure); err == nil && judged.Of(r).Exact == nil {
+	if judged, err := gauge.Parse(c.Figure); err == nil && judged.Of(&r.Figures).Exact == nil {
 		return Finding
 	}
 	return string(c.Status)

@@ -1,50 +1,39 @@
 package show
 
 import (
+	"maps"
 	"slices"
-	"strings"
 
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/design/keys"
 	"opsemu.example/opsemu/internal/emulate/part"
-	"opsemu.example/opsemu/internal/fault"
-	"opsemu.example/opsemu/internal/measure/result"
-	"opsemu.example/opsemu/units"
+	"opsemu.example/opsemu/internal/measure/gauge"
 )
 
-// A Gauge is a figure of a result that a user can name: a metric, or a quantile of a delay.
-type Gauge struct {
-	Class    string // empty for all the traffic
-	Quantity opsemu.Quantity
-	Quantile string // empty for the metric itself
-}
+// A Gauge is a figure that a user can name, with the ways to read it from a whole result and to show it.
+type Gauge gauge.Gauge
 
-func (g Gauge) String() string {
-	name := strings.TrimSuffix(string(g.Quantity)+"_"+g.Quantile, "_")
-	return strings.TrimPrefix(g.Class+"."+name, ".")
-}
+func (g Gauge) String() string { return gauge.Gauge(g).String() }
 
-var quantileNames = []string{"p50", "p95", "p99", "p999", "max"}
-
-// Gauges returns those of all the traffic, the metrics first.
+// Gauges returns those of all the traffic that any design may have, the metrics first.
 func Gauges() (all []Gauge) {
-	for _, q := range opsemu.Quantities() {
-		all = append(all, Gauge{Quantity: q})
-	}
-	for _, q := range result.Delays() {
-		for _, quantile := range quantileNames {
-			all = append(all, Gauge{Quantity: q, Quantile: quantile})
-		}
+	for _, g := range gauge.All() {
+		all = append(all, Gauge(g))
 	}
 	return all
 }
 
-// GaugeNames returns the names of [Gauges].
-func GaugeNames() (names []string) {
-	for _, g := range Gauges() {
-		names = append(names, g.String())
+// Derived returns the gauges that the designs of some results derive. Nil results are passed over.
+func Derived(results ...*opsemu.Result) (gauges []Gauge) {
+	formulas := map[string]string{}
+	for _, r := range results {
+		if r != nil {
+			maps.Copy(formulas, r.Design.Derived)
+		}
 	}
-	return names
+	for _, name := range gauge.DerivedNames(formulas) {
+		gauges = append(gauges, Gauge{Quantity: opsemu.Quantity(name)})
+	}
+	return gauges
 }
 
 // Heading returns the gauge's name in a CSV file, which tells its unit.
@@ -54,46 +43,6 @@ func (g Gauge) Heading() string {
 	}
 	return g.String()
 }
-
-var gaugeSpelling = strings.NewReplacer("99.9", "999", "-", "_", " ", "_", ".", "_")
-
-// ParseGauge reads a name such as loss or gold.lat_q_p99. It also takes one as a sweep's column or a
-// table has it: lat_q_p99_s, lat_q p99.9.
-func ParseGauge(text string) (Gauge, error) {
-	text = strings.TrimSpace(text)
-	name := gaugeSpelling.Replace(strings.ToLower(text))
-	if i := slices.Index(GaugeNames(), strings.TrimSuffix(name, "_s")); i >= 0 {
-		return Gauges()[i], nil
-	}
-	if class, rest, found := strings.Cut(text, "."); found && class != "" {
-		if g, err := ParseGauge(rest); err == nil && g.Class == "" {
-			g.Class = class
-			return g, nil
-		}
-		name = strings.ToLower(rest)
-	}
-	return Gauge{}, fault.Input("%.40q is no metric or quantile%s Write one such as loss, lat_q_p99 or gold.loss. "+
-		"A quantile is a delay's name and one of _%s",
-		text, keys.Hint(name, GaugeNames()), strings.Join(quantileNames, ", _"))
-}
-
-// Check refuses the gauge of a class that a design lacks.
-func (g Gauge) Check(d opsemu.Design) error {
-	var names []string
-	for _, class := range d.Traffic.Classes {
-		names = append(names, class.Name)
-	}
-	switch {
-	case g.Class == "" || slices.ContainsFunc(names, g.names):
-		return nil
-	case names == nil:
-		return fault.Input("%v is the figure of a class, and the design has no traffic.classes", g).
-			Advise("leave out %s.", g.Class)
-	}
-	return fault.Input("%v: traffic.classes has no %s", g, g.Class).Advise("write one of %s", strings.Join(names, ", "))
-}
-
-func (g Gauge) names(class string) bool { return keys.Path(class) == keys.Path(g.Class) }
 
 // Parts returns the figures of all the traffic, under no name, and then those of each class.
 func Parts(r *opsemu.Result) []opsemu.Class {
@@ -105,12 +54,7 @@ func (g Gauge) Part(r *opsemu.Result) opsemu.Class {
 	if r == nil {
 		return opsemu.Class{}
 	}
-	for _, class := range Parts(r) {
-		if g.names(class.Name) {
-			return class
-		}
-	}
-	return opsemu.Class{}
+	return gauge.Gauge(g).Part(&r.Figures)
 }
 
 // Leading returns the gauges that a study of some results is about, the most telling first: the time
@@ -146,15 +90,10 @@ func (g Gauge) InAny(results []*opsemu.Result) bool {
 
 // Of reads the gauge. A quantile has only a measured form, and a nil result has none.
 func (g Gauge) Of(r *opsemu.Result) opsemu.Metric {
-	if g.Quantile == "" {
-		return g.Part(r).Metrics[g.Quantity]
-	}
-	q, measured := g.Part(r).Quantiles[g.Quantity]
-	if !measured {
+	if r == nil {
 		return opsemu.Metric{}
 	}
-	delays := []units.Seconds{q.P50, q.P95, q.P99, q.P999, q.Max}
-	return opsemu.Metric{Measured: new(float64(delays[slices.Index(quantileNames, g.Quantile)]))}
+	return gauge.Gauge(g).Of(&r.Figures)
 }
 
 // A Column is one form of a gauge, in a table of a sweep's points.
@@ -176,16 +115,18 @@ const (
 // Columns returns those of a gauge: the best two forms that a sweep can have of it.
 func (g Gauge) Columns(modelOnly bool) []Column {
 	switch {
+	case modelOnly && g.Quantity.IsDerived():
+		return []Column{{g, AsExact}}
 	case modelOnly:
 		return []Column{{g, AsExact}, {g, AsApproximated}}
-	case g.Quantile != "":
+	case g.Quantile != "" || g.Quantity.IsDerived():
 		return []Column{{g, AsMeasured}}
 	}
 	return []Column{{g, AsMeasured}, {g, AsExact}}
 }
 
 // HasInterval reports whether the column's figures come with a 95% interval.
-func (c Column) HasInterval() bool { return c.Form == AsMeasured && c.Gauge.Quantile == "" }
+func (c Column) HasInterval() bool { return c.Form == AsMeasured && c.Gauge.Quantile != "max" }
 
 // Cell words the column's form of a metric.
 func (c Column) Cell(m opsemu.Metric) string {

@@ -19,8 +19,21 @@ func Value(q opsemu.Quantity, value *float64) string {
 		return "-"
 	case q.IsTime():
 		return units.Seconds(*value).String()
+	case q.IsDerived():
+		return number(*value)
 	}
 	return Ratio(*value)
+}
+
+// number gives four digits, or all those of a whole number that a price may be: 8, 12.25, 104250.
+func number(x float64) string {
+	switch size := math.Abs(x); {
+	case size >= 1000 && size < 1e9:
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	case size >= 0.1 && size < 1000:
+		return strconv.FormatFloat(x, 'g', 4, 64)
+	}
+	return Ratio(x)
 }
 
 // Ratio gives three digits: 0.537, or 2.44e-2 for what is small.
@@ -42,10 +55,10 @@ func Measured(q opsemu.Quantity, m opsemu.Metric) string {
 		return value
 	}
 	low, high := m.CI95[0], m.CI95[1]
-	if *m.Measured == 0 {
+	if *m.Measured == 0 && low >= 0 {
 		return "0, below " + Value(q, &high)
 	}
-	if half := max(high-*m.Measured, *m.Measured-low) / *m.Measured; half < 0.3 {
+	if half := max(high-*m.Measured, *m.Measured-low) / math.Abs(*m.Measured); half < 0.3 {
 		return value + " ± " + Percent(half)
 	}
 	return fmt.Sprintf("%s (%s to %s)", value, Value(q, &low), Value(q, &high))

@@ -80,9 +80,12 @@ func Shown(r *opsemu.Result) []opsemu.Quantity {
 	}
 	order := opsemu.Quantities()
 	slices.SortStableFunc(order, func(a, b opsemu.Quantity) int { return a.Definition().Place - b.Definition().Place })
+	for _, g := range Derived(r) {
+		order = append(order, g.Quantity)
+	}
 	return slices.DeleteFunc(order, func(q opsemu.Quantity) bool {
 		switch shown := q.Definition().Shown; {
-		case shown == result.Always:
+		case shown == result.Always || q.IsDerived():
 			return false
 		case shown == result.IfNotLoss:
 			return best(q) < 0 || best(q) == best(opsemu.Loss)

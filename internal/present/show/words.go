@@ -83,5 +83,5 @@ func List(words []string) string {
 // twenty misses, so only twice its reach counts.
 func Disagrees(m opsemu.Metric, value float64) bool {
 	reach := max(m.CI95[1]-*m.Measured, *m.Measured-m.CI95[0])
-	return math.Abs(*m.Measured-value) > 2*reach+1e-4*value
+	return math.Abs(*m.Measured-value) > 2*reach+1e-4*math.Abs(value)
 }

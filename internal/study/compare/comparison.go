@@ -3,6 +3,7 @@ package compare
 
 import (
 	"maps"
+	"slices"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/present/show"
@@ -29,7 +30,9 @@ type Comparison struct {
 var common = []show.Gauge{{Quantity: opsemu.Loss}, {Quantity: opsemu.LatEndToEnd}, {Quantity: opsemu.Goodput}}
 
 // leading returns the gauges that the comparison is about.
-func (c *Comparison) leading() []show.Gauge { return append(show.Leading(c.Results), common...) }
+func (c *Comparison) leading() []show.Gauge {
+	return slices.Concat(show.Leading(c.Results), common, show.Derived(c.Results...))
+}
 
 // A Difference is one design's measured figure less the first design's. There is none where
 // either lacks the figure.

@@ -7,7 +7,7 @@ import (
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/designtest"
-	"opsemu.example/opsemu/internal/present/show"
+	"opsemu.example/opsemu/internal/measure/gauge"
 )
 
 // These are shorter runs than the manual's. Each figure is the paper's, or its formula's.
@@ -40,8 +40,8 @@ func TestThePublishedResultsComeOut(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		gauge, _ := show.ParseGauge(c.figure)
-		m, standardError := gauge.Of(result), 0.0
+		figure, _ := gauge.Parse(c.figure)
+		m, standardError := figure.Of(&result.Figures), 0.0
 		if m.CI95 != nil {
 			standardError = (m.CI95[1] - m.CI95[0]) / 4
 		}

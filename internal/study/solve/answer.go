@@ -1,7 +1,7 @@
 package solve
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -21,21 +21,41 @@ const format = 1
 type Answer struct {
 	Format   int    `json:"format"`
 	Version  string `json:"version"`
-	Key      string `json:"key"`
+	Key      string `json:"key"` // the first
 	Figure   string `json:"figure"`
 	Sentence string `json:"answer"`
 
-	Value       *float64 `json:"value"` // nil if no value meets the target
-	NearestMiss *float64 `json:"nearest_miss,omitzero"`
-	Set         string   `json:"set"` // either of them, as KEY=VALUE
+	Values        map[string]float64 `json:"values"` // by key; nil if nothing meets the targets
+	NearestValues map[string]float64 `json:"nearest_values,omitzero"`
+	Value         *float64           `json:"value"` // these two hold the same of the first key
+	NearestMiss   *float64           `json:"nearest_miss,omitzero"`
+	Changes       []string           `json:"changes"`              // either of them, as KEY=VALUE
+	Set           string             `json:"set"`                  // and joined by spaces
+	DropReason    string             `json:"drop_reason,omitzero"` // the commonest, at the nearest miss
 
 	Method       Method       `json:"method"`
 	Decided      bool         `json:"decided"` // false if noise leaves the answer open
+	Interrupted  bool         `json:"interrupted,omitzero"`
 	Confirmation Confirmation `json:"confirmation,omitzero"`
-	Tried        []Trial      `json:"tried"` // in rising order of the key
+	Runs         int          `json:"runs"`              // that the search made, longer ones too
+	Coverage     *Coverage    `json:"coverage,omitzero"` // of a hunt
+	Tried        []Trial      `json:"tried"`             // in rising order of the keys
 
 	Warnings []string       `json:"warnings"`
 	Result   *opsemu.Result `json:"result"` // at Set
+
+	figures []goalReading // at Set
+}
+
+// A goalReading is a goal and its figure in one design.
+type goalReading struct {
+	Goal
+	reading
+}
+
+// missesByDrops reports whether the figure misses a target that fewer drops could meet.
+func (f goalReading) missesByDrops() bool {
+	return f.limit != nil && f.result != nil && !f.meets(f.reading) && !f.figure.Quantity.IsTime()
 }
 
 // A Method is what a search reads its figures from.
@@ -44,7 +64,7 @@ type Method string
 // The methods.
 const (
 	Exact     Method = "exact"
-	Emulation Method = "emulation"
+	Emulation Method = "emulation" // for some designs at least
 )
 
 // A Confirmation is what a run said of the exact model's answer.
@@ -57,130 +77,167 @@ const (
 	Unseen    Confirmation = "unseen" // the figure is too small for a run of the design's length
 )
 
-// A Trial is a value that was tried.
+// A Trial is a design that was read. Value is that of the first key, and Figure that of the last goal.
 type Trial struct {
-	Value  float64     `json:"value"`
-	Figure *float64    `json:"figure"` // nil for a delay with no steady state
-	CI95   *[2]float64 `json:"ci95"`
+	Value   float64             `json:"value"`
+	Figure  *float64            `json:"figure"` // nil for a delay with no steady state
+	CI95    *[2]float64         `json:"ci95"`
+	Values  map[string]float64  `json:"values"`
+	Figures map[string]*float64 `json:"figures"`
 }
 
-func (s *search) answer(found finding) *Answer {
-	f := s.goal.figure
+func published(spans []span, at place) map[string]float64 {
+	values := map[string]float64{}
+	for k, s := range spans {
+		values[s.Path] = s.published(at[k])
+	}
+	return values
+}
+
+func newTrial(spans []span, at place, figures []goalReading) Trial {
+	t := Trial{Value: spans[0].published(at[0]), Values: published(spans, at), Figures: map[string]*float64{}}
+	for _, f := range figures {
+		t.Figure, t.CI95 = nil, nil
+		if !math.IsInf(f.Value, 0) {
+			t.Figure = &f.Value
+		}
+		if f.Low < f.High && !math.IsInf(f.High, 0) {
+			t.CI95 = &[2]float64{f.Low, f.High}
+		}
+		t.Figures[f.name()] = t.Figure
+	}
+	return t
+}
+
+// newAnswer returns the part of an answer that tells of one design. Met says that it meets the targets.
+func newAnswer(spans []span, at place, met bool, figures []goalReading, result *opsemu.Result) *Answer {
 	a := &Answer{
-		Format: format, Version: opsemu.Version(), Key: s.Path, Figure: f.String(), Set: s.Set(found.at),
-		Method: s.method, Decided: found.decided, Result: found.result,
+		Format: format, Version: opsemu.Version(), Key: spans[0].Path, Warnings: []string{}, Result: result, figures: figures,
 	}
-	within := fmt.Sprintf("%s from %s to %s", s.Path, s.Text(s.low), s.Text(s.high))
-	gives := fmt.Sprintf("%v is %s", f, f.text(found.value))
-	if found.low < found.high {
-		gives += fmt.Sprintf(" (%s to %s)", f.text(found.low), f.text(found.high))
+	values := published(spans, at)
+	if met {
+		a.Values, a.Value = values, new(values[a.Key])
+	} else {
+		a.NearestValues, a.NearestMiss = values, new(values[a.Key])
 	}
-	switch value := new(s.published(found.at)); {
-	case !found.met && found.decided:
-		a.NearestMiss, a.Sentence = value, fmt.Sprintf("No %s meets %s. The nearest miss is %s, where %s.", within,
-			s.goal.text, s.Text(found.at), gives)
-	case !found.met:
-		a.NearestMiss, a.Sentence = value, fmt.Sprintf("No %s is shown to meet %s, since the runs cannot tell. "+
-			"At %s, %s.", within, s.goal.text, s.Text(found.at), gives)
-	case s.goal.limit == nil:
-		a.Value, a.Sentence = value, fmt.Sprintf("Of %s, %s gives %s. There %s.", within, s.Text(found.at), s.goal.text,
-			gives)
-	default:
-		a.Value, a.Sentence = value, fmt.Sprintf("The %s %s that meets %s is %s. There %s.", found.extreme, within,
-			s.goal.text, s.Text(found.at), gives)
-		s.noteChance(a, found)
+	for k, s := range spans {
+		a.Changes = append(a.Changes, s.Set(at[k]))
 	}
-	for _, r := range s.sorted() {
-		t := Trial{Value: s.published(r.at)}
-		if !math.IsInf(r.value, 0) {
-			t.Figure = &r.value
-		}
-		if r.low < r.high && !math.IsInf(r.high, 0) {
-			t.CI95 = &[2]float64{r.low, r.high}
-		}
-		a.Tried = append(a.Tried, t)
-	}
-	a.Warnings = append([]string{}, s.notes...)
+	a.Set = strings.Join(a.Changes, " ")
 	return a
 }
 
+func (a *Answer) note(format string, args ...any) {
+	a.Warnings = append(a.Warnings, fmt.Sprintf(format, args...))
+}
+
+// gives words the figures of the answer's design.
+func (a *Answer) gives() string {
+	var clauses []string
+	for _, f := range a.figures {
+		if clause := f.describe(f.reading); !slices.Contains(clauses, clause) {
+			clauses = append(clauses, clause)
+		}
+	}
+	return show.List(clauses)
+}
+
+// interrupt makes the answer that of a search which did not end.
+func (a *Answer) interrupt() {
+	a.Interrupted, a.Decided = true, false
+	a.Sentence = "The search was interrupted. The best so far is " + show.List(a.Changes)
+	if a.Values == nil {
+		a.Sentence = "The search was interrupted, and nothing so far meets the target. The nearest is " + show.List(a.Changes)
+	}
+	if a.figures != nil {
+		a.Sentence += ", where " + a.gives()
+	}
+	a.Sentence += "."
+}
+
 // noteChance says where a target was judged on a figure that other traffic or another seed would move.
-func (s *search) noteChance(a *Answer, found finding) {
-	f := s.goal.figure
-	switch interval := f.Of(found.result).CI95; {
-	case s.method == Exact:
-	case !part.SourceOf(s.design.Traffic).Once && f.Quantile == "max":
-		s.note("A maximum has no interval, and a longer run may see a larger one. The result's bounds hold for any run.")
-	case part.SourceOf(s.design.Traffic).Once && f.Quantile == "" && interval != nil &&
-		!s.goal.meets(reading{low: interval[0], high: interval[1]}):
-		a.Decided = false
-		s.note("The target is met on this traffic as it was played. For other traffic like it, "+
-			"the interval of %s to %s cannot tell.", f.text(interval[0]), f.text(interval[1]))
+func (a *Answer) noteChance() {
+	once := part.SourceOf(a.Result.Design.Traffic).Once
+	for _, f := range a.figures {
+		switch interval := f.figure.Of(&a.Result.Figures).CI95; {
+		case f.limit == nil || f.Exact:
+		case !once && f.figure.Quantile == "max":
+			a.note("A maximum has no interval, and a longer run may see a larger one. The result's bounds hold for any run.")
+		case once && interval != nil && !(f.limit.Allows(interval[0]) && f.limit.Allows(interval[1])):
+			a.Decided = false
+			a.note("The target is met on this traffic as it was played. For other traffic like it, "+
+				"the interval of %s to %s cannot tell.", f.valueText(interval[0]), f.valueText(interval[1]))
+		}
 	}
 }
 
-// span names the values from the lowest to the highest of some readings.
-func (s *search) span(readings []reading) string {
-	low, high := math.Inf(1), 0.0
-	for _, r := range readings {
-		low, high = min(low, r.at), max(high, r.at)
-	}
-	if low == high {
-		return s.Text(low)
-	}
-	return s.Text(low) + " to " + s.Text(high)
+// governors names, for each reason for a drop, the keys that bear on it most.
+var governors = map[string]string{
+	"no-channel":   "switch.fdl, switch.conversion or switch.buffer",
+	"no-converter": "switch.conversion.converters",
+	"no-line":      "switch.fdl.lines",
+	"loop-limit":   "switch.fdl.loops",
+	"buffer-full":  "the size of switch.buffer",
+	"evicted":      "the size of switch.buffer",
+	"reserved":     "a class's reserve",
+	"preempted":    "a class's preempt",
+	"no-receiver":  "switch.buffer.receivers",
+	"hop-limit":    "network.max_hops",
+	"policed":      "traffic.shaper",
 }
 
-// remedy says how to make runs decide more than they did at r.
-func (s *search) remedy(r reading) string {
-	text := "Raise run.packets"
-	if run := r.result.Design.Run; run.Packets == 0 && run.Duration == 0 {
-		text = "Raise run.replications"
-	} else if run.Precision > 0 {
-		text = "Lower run.precision"
-	} else if run.Duration > 0 {
-		text = "Raise run.duration"
+// nameDropReason adds to a miss why packets are still dropped at it.
+func (a *Answer) nameDropReason() {
+	i := slices.IndexFunc(a.figures, goalReading.missesByDrops)
+	if i < 0 {
+		return
 	}
-	if s.effort > 1 {
-		text = fmt.Sprintf("They were made %d times as long. %s", s.effort, text)
+	packets := a.figures[i].figure.Part(&a.Result.Figures).Packets
+	if packets == nil || packets.Dropped == 0 {
+		return
 	}
-	if _, err := s.design.With(s.Set(r.at), "run.method=rare"); err == nil && s.goal.figure.isLoss() &&
-		r.value < 1e-4 && s.design.Run.Method != opsemu.Rare {
-		return text + ", or try run.method=rare."
+	drops := packets.Drops
+	a.DropReason = slices.MaxFunc(slices.Sorted(maps.Keys(drops)), func(x, y string) int { return cmp.Compare(drops[x], drops[y]) })
+	a.Sentence += fmt.Sprintf(" Of the drops that remain, %s are %s", show.Percent(show.Share(drops[a.DropReason], packets.Dropped)),
+		a.DropReason)
+	if key, known := governors[a.DropReason]; known {
+		a.Sentence += ", which depends on " + key
 	}
-	return text + "."
-}
-
-func (s *search) noteRefusals() {
-	refused := slices.DeleteFunc(slices.Sorted(maps.Keys(s.refusals)),
-		func(x float64) bool { return errors.Is(s.refusals[x], errNoExact) })
-	if len(refused) > 0 {
-		s.note("The search passed over %s that could not be run, the first being %s: %v.",
-			show.Plural(len(refused), "value"), s.Text(refused[0]), s.refusals[refused[0]])
-	}
+	a.Sentence += "."
 }
 
 // how says which way the search went.
 func (a *Answer) how() string {
 	tried := show.Plural(len(a.Tried), "value")
-	if a.Method == Emulation {
-		return fmt.Sprintf("by emulation, at %s, all with seed %d.", tried, a.Result.Design.Seed)
+	if a.Coverage != nil {
+		tried = show.Count(int64(len(a.Tried))) + " of " + show.Plural(a.Coverage.Designs, "design")
 	}
-	return "on the exact model, at " + tried + "." + map[Confirmation]string{
+	text := "on the exact model, at " + tried + "."
+	if a.Method == Emulation {
+		text = fmt.Sprintf("by emulation, at %s, all with seed %d.", tried, a.Result.Design.Seed)
+	}
+	if a.Method == Emulation && a.Coverage != nil {
+		text = fmt.Sprintf("at %s, by %s with seed %d and by exact models where they hold.", tried, show.Plural(a.Runs, "run"),
+			a.Result.Design.Seed)
+	}
+	if a.Coverage != nil {
+		text += " " + a.Coverage.String()
+	}
+	return text + map[Confirmation]string{
 		Agrees:    " A run at the answer confirms it.",
 		Disagrees: " A run at the answer disagrees with it; try a longer run and warm-up.",
 		Unseen:    " A run of this length cannot see so small a figure, so none confirms it.",
 	}[a.Confirmation]
 }
 
-// Table writes an answer as the terminal shows it: in words, and then the result at its value.
+// Table writes an answer as the terminal shows it: in words, and then the result at its values.
 func Table(w io.Writer, a *Answer) error {
 	var page strings.Builder
 	page.WriteString(show.Wrap("", a.Sentence) + show.Wrap("searched: ", a.how()))
 	for _, warning := range a.Warnings {
 		page.WriteString(show.Wrap("note: ", warning))
 	}
-	if _, err := fmt.Fprintf(w, "%s\nWith --set %s:\n", &page, show.CommandLine([]string{a.Set})); err != nil {
+	if _, err := fmt.Fprintf(w, "%s\nWith %s:\n", &page, show.CommandLine(show.Flags("--set", a.Changes))); err != nil {
 		return err
 	}
 	return show.Result(w, a.Result)

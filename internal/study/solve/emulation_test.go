@@ -15,10 +15,12 @@ import (
 func onRuns(t *testing.T, d opsemu.Design, key, span, goal string) *Answer {
 	t.Helper()
 	q := question(t, key, span, goal)
-	s := &search{Scale: NewScale(q.Key, d, emulatedDigits), goal: q.Goal, design: d, progress: unwatched}
-	if err := s.setRange(t.Context(), q.Low, q.High); err != nil {
+	values, err := newSpan(q.Ranges[0], d)
+	if err != nil {
 		t.Fatal(err)
 	}
+	values.digits = emulatedDigits
+	s := &search{span: values, goal: q.goals()[0], design: d, progress: unwatched}
 	found, err := s.find(t.Context(), Emulation)
 	if err != nil {
 		t.Fatal(err)
@@ -80,7 +82,7 @@ func TestSplittingIsTightenedUntilItDecides(t *testing.T) {
 }
 
 func TestTheBestOnRunsWinsOnALongRun(t *testing.T) {
-	d := designtest.Load(t, unslotted, "switch.fdl.lines=8", "run.packets=5k")
+	d := designtest.Load(t, unslotted, "switch.fdl.lines=8", "run.packets=5k", "run.replications=20")
 	least := slices.Min(exactLosses(t, d, "switch.fdl.step=%dns", 12, 180))
 	for seed := range uint64(2) {
 		d.Seed = seed + 1

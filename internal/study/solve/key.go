@@ -2,6 +2,7 @@ package solve
 
 import (
 	"encoding"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -30,12 +31,15 @@ const (
 	time
 	size
 	rate
+	option // a plain number for a program's own scheduler, which may be below 0
+	wholeOption
 )
 
 var kinds = map[reflect.Type]kind{
 	reflect.TypeFor[units.Count](): count, reflect.TypeFor[units.Limit](): count,
 	reflect.TypeFor[units.Time](): time, reflect.TypeFor[units.Delay](): time,
 	reflect.TypeFor[units.Ratio](): ratio, reflect.TypeFor[units.Size](): size, reflect.TypeFor[units.Rate](): rate,
+	reflect.TypeFor[float64](): option,
 }
 
 // ParseKey finds a key by its full path.
@@ -83,6 +87,13 @@ func hint(path string) string {
 
 // read reads a value as a design file has it.
 func (k Key) read(text string) (float64, error) {
+	if k.kind == option {
+		x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+			return 0, fault.Input("cannot read %.40q", text).Advise("write a plain number, with no unit")
+		}
+		return x, nil
+	}
 	amount := []encoding.TextUnmarshaler{
 		count: new(units.Count), ratio: new(units.Ratio), time: new(units.Delay), size: new(units.Size), rate: new(units.Rate),
 	}[k.kind]
@@ -96,7 +107,9 @@ func (k Key) read(text string) (float64, error) {
 // Text writes a value as a design file has it.
 func (k Key) Text(x float64) string {
 	switch k.kind {
-	case count:
+	case option:
+		return strconv.FormatFloat(x, 'g', -1, 64)
+	case count, wholeOption:
 		return strconv.FormatFloat(x, 'f', 0, 64)
 	case time:
 		return units.Time(x).String()
@@ -124,3 +137,6 @@ func (k Key) published(x float64) float64 {
 func (k Key) rugged() bool { return k.kind == time || k.kind == size || k.Path == "switch.rate" }
 
 func (k Key) isDelayLine() bool { return k.kind == time && strings.HasPrefix(k.Path, "switch.fdl.") }
+
+// isLoad reports whether more of the key is a gain to the user, and not a cost.
+func (k Key) isLoad() bool { return k.Path == "traffic.load" || k.Path == "traffic.speedup" }

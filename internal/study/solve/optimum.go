@@ -30,11 +30,15 @@ func (s *search) findBest(ctx context.Context) (finding, error) {
 
 // order puts the better reading first, and of equals the lower value.
 func (s *search) order(a, b reading) int {
-	scoreA, scoreB := s.goal.score(a), s.goal.score(b)
-	if math.Abs(scoreA-scoreB) <= 1e-12*min(math.Abs(scoreA), math.Abs(scoreB)) {
-		scoreB = scoreA
+	return cmp.Or(compareScores(s.goal.score(a), s.goal.score(b)), cmp.Compare(a.at, b.at))
+}
+
+// compareScores is like cmp.Compare, but takes numbers that differ only by rounding as equal.
+func compareScores(a, b float64) int {
+	if math.Abs(a-b) <= 1e-12*min(math.Abs(a), math.Abs(b)) {
+		return 0
 	}
-	return cmp.Or(cmp.Compare(scoreA, scoreB), cmp.Compare(a.at, b.at))
+	return cmp.Compare(a, b)
 }
 
 func (s *search) best(among []reading) reading { return slices.MinFunc(among, s.order) }
@@ -95,7 +99,7 @@ func (s *search) deepen(ctx context.Context, d dip) error {
 // usable returns an error unless some reading has a figure.
 func (s *search) usable() error {
 	switch {
-	case slices.ContainsFunc(s.sorted(), func(r reading) bool { return !math.IsInf(r.value, 0) }):
+	case slices.ContainsFunc(s.sorted(), func(r reading) bool { return !math.IsInf(r.Value, 0) }):
 		return nil
 	case s.method == Exact:
 		return errNoExact

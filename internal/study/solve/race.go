@@ -4,8 +4,11 @@ import (
 	"context"
 	"math"
 	"slices"
+)
 
-	"opsemu.example/opsemu/internal/study/compare"
+const (
+	places        = 5    // in a round of a race
+	neighbourhood = 0.05 // the share of a value within which others are expected to be as good
 )
 
 // race runs the best reading and its closest rivals for longer, until noise hides none as better.
@@ -16,7 +19,7 @@ func (s *search) race(ctx context.Context) (finding, error) {
 	for {
 		best := s.best(field)
 		rivals := s.rivals(best, slices.Concat(field, waiting))
-		if len(rivals) == 0 || best.value == 0 || !s.lengthen(best, 16) {
+		if len(rivals) == 0 || best.Value == 0 || !s.lengthen(best, raceEffort) {
 			return s.crown(best, rivals), nil
 		}
 		var entrants []float64
@@ -34,7 +37,6 @@ func (s *search) race(ctx context.Context) (finding, error) {
 
 // enter chooses the values of the next round. One value stands for its whole neighbourhood.
 func (s *search) enter(best reading, rivals []reading) (entrants []float64, waiting []reading) {
-	const places = 5
 	entrants = []float64{best.at}
 	for _, r := range rivals {
 		switch {
@@ -50,21 +52,13 @@ func (s *search) enter(best reading, rivals []reading) (entrants []float64, wait
 
 // beside reports whether other is so near x that it is expected to be as good.
 func (s *search) beside(x, other float64) bool {
-	const neighbourhood = 0.05
-	return other == x || !s.whole && math.Abs(other-x) <= neighbourhood*x
+	return other == x || !s.whole && math.Abs(other-x) <= neighbourhood*math.Abs(x)
 }
 
 // rivals returns the readings, best first, that are not shown to be worse than the best.
 func (s *search) rivals(best reading, among []reading) []reading {
 	rivals := slices.DeleteFunc(among, func(r reading) bool {
-		if s.beside(best.at, r.at) || r.low == r.high && best.low == best.high {
-			return true
-		}
-		if f := s.goal.figure; f.Quantile == "" {
-			d, ok := compare.Between(best.result, r.result, f.Gauge)
-			return !ok || d.Verdict != compare.WithinNoise && s.goal.sign*d.Value >= 0
-		}
-		return (r.low > best.high || r.high < best.low) && s.order(best, r) < 0
+		return s.beside(best.at, r.at) || !s.goal.rivalled(best, r)
 	})
 	slices.SortFunc(rivals, s.order)
 	return rivals
@@ -72,7 +66,7 @@ func (s *search) rivals(best reading, among []reading) []reading {
 
 func (s *search) crown(best reading, rivals []reading) finding {
 	if len(rivals) > 0 {
-		s.note("Runs cannot tell it from some other values, where %s is %s. %s", s.Path, s.span(rivals), s.remedy(best))
+		s.note("Runs cannot tell it from some other values, where %s is %s. %s", s.Path, s.extent(rivals), s.remedy(best))
 	}
 	if s.low < s.high && (best.at == s.low || best.at == s.high) {
 		s.note("The best value is at the very end of the range. Widen --range to look further.")

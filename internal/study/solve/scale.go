@@ -22,8 +22,8 @@ type Scale struct {
 
 // NewScale returns the values that a key can have in a design, to so many digits.
 func NewScale(key Key, d opsemu.Design, digits int) Scale {
-	s, f := Scale{Key: key, digits: digits, whole: key.kind == count}, d.Framing
-	if key.kind != ratio && key.kind != rate {
+	s, f := Scale{Key: key, digits: digits, whole: key.kind == count || key.kind == wholeOption}, d.Framing
+	if key.kind != ratio && key.kind != rate && key.kind != option {
 		s.grain = 1
 	}
 	step := func(origin, grain units.Time) { s.whole, s.origin, s.grain = true, float64(origin), float64(grain) }
@@ -91,7 +91,7 @@ func (s Scale) grid(low, high float64, cells int) []float64 {
 // split tries a value between a and b, near the middle unless try refuses that as bad input.
 // It returns false if there is none that try takes.
 func (s Scale) split(a, b float64, try func(x float64) error) (x float64, ok bool, err error) {
-	if s.grain == 0 && min(a, b) == 0 && max(a, b) < 1e-6 { // digits put no end to halving here
+	if s.grain == 0 && a*b == 0 && math.Abs(a+b) < 1e-6 { // digits put no end to halving here
 		return 0, false, nil
 	}
 	for _, eighths := range []float64{4, 3, 5, 2, 6, 1, 7} {

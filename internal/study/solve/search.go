@@ -4,44 +4,93 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
 
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/emulate/engine"
-	"opsemu.example/opsemu/internal/emulate/part"
-	"opsemu.example/opsemu/internal/emulate/stats"
 	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/present/show"
 	"opsemu.example/opsemu/units"
 )
 
-// A reading is the goal's figure at one value of the key. A delay with no steady state is infinite.
-type reading struct {
-	at               float64
-	value, low, high float64 // the figure, and the interval by which it is judged
-	effort           int     // of the search when it was taken
-	result           *opsemu.Result
-}
-
-// errNoExact is bad input so that a search passes over the value.
-var errNoExact = fault.Input("no exact model")
-
-// A search answers a question in one way: on the exact model, or on runs.
+// A search goes along one key for one goal, in one way: on the exact model, or on runs.
 type search struct {
-	Scale
-	goal      Goal
-	design    opsemu.Design
-	low, high float64
-	method    Method
+	span
+	goal   Goal
+	design opsemu.Design
+	method Method
 
 	readings map[float64]reading
 	refusals map[float64]error
 	effort   int // how many times as long as the design's own a run is
+	runs     int
 	notes    []string
 
 	progress    func(done units.Ratio)
 	spent, left float64 // in runs of the design's own length, and in readings that are likely to come
+}
+
+// solveLine answers a question by a search: on the exact model if the design has one over the range, and
+// otherwise on runs. If that is interrupted, it answers with the best so far.
+func solveLine(ctx context.Context, d opsemu.Design, goal Goal, values span, progress func(units.Ratio)) (*Answer, error) {
+	s := &search{span: values, goal: goal, design: d, progress: progress}
+	for _, end := range []float64{s.low, s.high} {
+		d, err := d.With(s.Set(end))
+		if err == nil && end == s.high {
+			err = checkGoals(ctx, d, []Goal{goal})
+		} else if err == nil {
+			_, err = d.Resolve(ctx)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("with %s, %w", s.Set(end), err)
+		}
+	}
+	found, err := s.find(ctx, Exact)
+	if errors.Is(err, errNoExact) {
+		s.digits = emulatedDigits
+		found, err = s.find(ctx, Emulation)
+	}
+	if err != nil && ctx.Err() != nil && len(s.readings) > 0 {
+		found, err = s.soFar(), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.noteRefusals()
+	return s.answer(found), nil
+}
+
+// find searches afresh in one way. It returns errNoExact if the exact model leaves the answer open.
+func (s *search) find(ctx context.Context, method Method) (finding, error) {
+	s.method, s.effort, s.spent = method, 1, 0
+	s.readings, s.refusals = map[float64]reading{}, map[float64]error{}
+	if method == Exact {
+		if s.goal.figure.Quantile != "" {
+			return finding{}, errNoExact
+		}
+		if err := s.scan(ctx, []float64{s.low, s.high}); err != nil {
+			return finding{}, err
+		}
+		if err := s.usable(); err != nil {
+			return finding{}, err
+		}
+	}
+	if s.goal.limit == nil {
+		return s.findBest(ctx)
+	}
+	return s.meetTarget(ctx)
+}
+
+// soFar returns the best finding of a search that has not ended.
+func (s *search) soFar() finding {
+	if s.goal.limit != nil {
+		if b := s.bracket(s.startsHigh()); b.meet != nil {
+			return finding{reading: *b.meet, met: true}
+		}
+	}
+	return finding{reading: s.best(s.sorted()), met: s.goal.limit == nil}
 }
 
 // read returns the reading at x, which it takes only once.
@@ -49,23 +98,40 @@ func (s *search) read(ctx context.Context, x float64) (reading, error) {
 	if r, ok := s.readings[x]; ok || s.refusals[x] != nil {
 		return r, s.refusals[x]
 	}
-	take := s.emulate
-	if s.method == Exact {
-		take = s.predict
-	}
-	var r reading
-	d, err := s.design.With(s.Set(x))
-	if err == nil {
-		r, err = take(ctx, d)
-	}
+	r, err := s.take(ctx, x)
 	s.advance(1)
 	s.spent, s.left = s.spent+float64(s.effort), s.left-1
-	if r.at, r.effort = x, s.effort; err == nil {
+	if r.at = x; err == nil {
 		s.readings[x] = r
 	} else if errors.Is(err, fault.ErrInput) {
 		s.refusals[x] = err
 	}
 	return r, cmp.Or(ctx.Err(), err)
+}
+
+func (s *search) take(ctx context.Context, x float64) (reading, error) {
+	var result *opsemu.Result
+	d, err := s.design.With(s.Set(x))
+	if err == nil && s.method == Exact {
+		result, err = opsemu.Predict(ctx, d)
+	} else if err == nil {
+		s.runs++
+		result, err = emulate(ctx, d, []Goal{s.goal}, s.effort, s.advance)
+	}
+	if err != nil {
+		return reading{}, err
+	}
+	return s.goal.read(result, s.effort)
+}
+
+// lengthen makes the coming runs four times as long, unless that would pass most times the
+// design's own length, or would take too many packets.
+func (s *search) lengthen(like reading, most int) bool {
+	if !canLengthen(like.result, s.effort, most) {
+		return false
+	}
+	s.effort *= 4
+	return true
 }
 
 func (s *search) advance(done units.Ratio) {
@@ -109,93 +175,51 @@ func (s *search) sorted() []reading {
 	return slices.SortedFunc(maps.Values(s.readings), func(a, b reading) int { return cmp.Compare(a.at, b.at) })
 }
 
-func certain(value float64, result *opsemu.Result) reading {
-	return reading{value: value, low: value, high: value, result: result}
-}
-
-func (s *search) predict(ctx context.Context, d opsemu.Design) (reading, error) {
-	result, err := opsemu.Predict(ctx, d)
-	if err != nil {
-		return reading{}, err
-	}
-	q := s.goal.figure.Quantity
-	if exact := s.goal.figure.Of(result).Exact; exact != nil {
-		return certain(*exact, result), nil
-	}
-	if q.IsTime() && !result.Window.Settled {
-		return certain(math.Inf(1), result), nil
-	}
-	return reading{}, errNoExact
-}
-
-func (s *search) emulate(ctx context.Context, d opsemu.Design) (reading, error) {
-	f := s.goal.figure
-	if s.effort > 1 {
-		resolved, err := d.Resolve(ctx)
-		if err != nil {
-			return reading{}, err
-		}
-		warmup := d.Run.Warmup
-		d.Run = s.lengthened(resolved.Run)
-		d.Run.Warmup = warmup // if it is unset, the run may still lengthen it
-	}
-	result, err := opsemu.Runner{Progress: s.advance}.Run(ctx, d)
-	if errors.Is(err, engine.ErrOverloaded) || errors.Is(err, engine.ErrTooLong) {
-		return reading{}, fault.Input("%w", err) // other values may still do
-	} else if err != nil {
-		return reading{}, err
-	}
-	value := f.measured(result)
-	switch interval := f.Of(result).CI95; {
-	case value == nil && f.Quantity.IsTime():
-		return certain(math.Inf(1), result), nil
-	case value == nil:
-		return reading{}, fault.Input("its run measured no %v", f)
-	case !result.Window.Settled:
-		return s.unsettled(*value, result), nil
-	case part.SourceOf(d.Traffic).Once || f.Quantile == "max": // no longer run would say more
-		return certain(*value, result), nil
-	case f.Quantile != "":
-		reach, err := s.quantileReach(ctx, result)
-		return reading{value: *value, low: max(*value-reach, 0), high: *value + reach, result: result}, err
-	case interval == nil:
-		return reading{value: *value, high: math.Inf(1), result: result}, nil
+func (s *search) answer(found finding) *Answer {
+	spans := []span{s.span}
+	a := newAnswer(spans, place{found.at}, found.met, []goalReading{{s.goal, found.reading}}, found.result)
+	a.Figure, a.Method, a.Decided, a.Runs = s.goal.name(), s.method, found.decided, s.runs
+	a.Warnings = append(a.Warnings, s.notes...)
+	switch within, goal, at := s.words(), s.goal.text, s.Text(found.at); {
+	case !found.met && found.decided:
+		a.Sentence = fmt.Sprintf("No %s meets %s. The nearest miss is %s, where %s.", within, goal, at, a.gives())
+	case !found.met:
+		a.Sentence = fmt.Sprintf("No %s is shown to meet %s, since the runs cannot tell. At %s, %s.", within, goal, at, a.gives())
+	case s.goal.limit == nil:
+		a.Sentence = fmt.Sprintf("Of %s, %s gives %s. There %s.", within, at, goal, a.gives())
 	default:
-		return reading{value: *value, low: interval[0], high: interval[1], result: result}, nil
+		a.Sentence = fmt.Sprintf("The %s %s that meets %s is %s. There %s.", found.extreme, within, goal, at, a.gives())
 	}
+	for _, r := range s.sorted() {
+		a.Tried = append(a.Tried, newTrial(spans, place{r.at}, []goalReading{{s.goal, r}}))
+	}
+	return a
 }
 
-// unsettled returns the reading of a run that was still drifting. It may miss a target, but never meets one.
-func (s *search) unsettled(value float64, result *opsemu.Result) reading {
-	r := certain(value, result)
-	if s.goal.sign > 0 {
-		r.high = math.Inf(1)
-	} else {
-		r.low = 0
+// extent names the values from the lowest to the highest of some readings.
+func (s *search) extent(readings []reading) string {
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, r := range readings {
+		low, high = min(low, r.at), max(high, r.at)
 	}
-	return r
+	if low == high {
+		return s.Text(low)
+	}
+	return s.Text(low) + " to " + s.Text(high)
 }
 
-// quantileReach returns half the width of a quantile's interval, which a result lacks. It is that
-// of the mean of the quantiles of some shorter runs, which together are as long as the result's.
-func (s *search) quantileReach(ctx context.Context, whole *opsemu.Result) (float64, error) {
-	const parts = 5
-	d, w := whole.Design, whole.Window
-	replications := max(w.Replications/parts, 1)
-	d.Run = opsemu.RunConfig{Warmup: d.Run.Warmup, Replications: units.Count(replications)}
-	if !part.SourceOf(d.Traffic).SomeOnce {
-		d.Run.Duration = max((w.Duration * units.Seconds(w.Replications) / parts).Time(), 1)
+// remedy says how to make runs decide more than they did at r.
+func (s *search) remedy(r reading) string {
+	d, _ := s.design.With(s.Set(r.at)) // it has been run
+	r.effort = s.effort
+	return s.goal.remedy(d, r)
+}
+
+func (s *search) noteRefusals() {
+	refused := slices.DeleteFunc(slices.Sorted(maps.Keys(s.refusals)),
+		func(x float64) bool { return errors.Is(s.refusals[x], errNoExact) })
+	if len(refused) > 0 {
+		s.note("The search passed over %s that could not be run, the first being %s: %v.",
+			show.Plural(len(refused), "value"), s.Text(refused[0]), s.refusals[refused[0]])
 	}
-	var samples []stats.Sample
-	for range parts {
-		d.Seed++
-		short, err := opsemu.Run(ctx, d)
-		if err != nil {
-			return 0, err
-		}
-		if value := s.goal.figure.measured(short); value != nil {
-			samples = append(samples, stats.Sample{Sum: *value, Weight: 1})
-		}
-	}
-	return stats.Ratio(samples).HalfWidth(), nil
 }

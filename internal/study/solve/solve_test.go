@@ -12,7 +12,6 @@ import (
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/designtest"
 	"opsemu.example/opsemu/internal/fault"
-	"opsemu.example/opsemu/internal/present/show"
 	"opsemu.example/opsemu/units"
 )
 
@@ -24,21 +23,32 @@ const (
 	calls     = "{switch: {inputs: 1, conversion: {mode: full}}, traffic: {model: calls, load: 0.5, holding: 1us}, run: {packets: 10k}}"
 )
 
-// question reads a goal as "min loss", "max goodput" or a target.
-func question(t *testing.T, key, span, goal string) (q Question) {
+// ask reads pairs of a key and its range, and goals: "min loss", "max goodput" or targets.
+func ask(t testing.TB, d opsemu.Design, keysAndRanges []string, goals ...string) (Question, error) {
 	t.Helper()
-	var errs [3]error
-	q.Key, errs[0] = ParseKey(key)
-	q.Low, q.High, errs[1] = q.Key.Range(span)
-	switch verb, name, _ := strings.Cut(goal, " "); verb {
-	case "min":
-		q.Goal, errs[2] = Minimize(name)
-	case "max":
-		q.Goal, errs[2] = Maximize(name)
-	default:
-		q.Goal, errs[2] = Target(goal)
+	var paths, texts, targets []string
+	for pair := range slices.Chunk(keysAndRanges, 2) {
+		paths, texts = append(paths, pair[0]), append(texts, pair[1])
 	}
-	if err := errors.Join(errs[:]...); err != nil {
+	best := map[string]string{}
+	for _, goal := range goals {
+		if verb, name, _ := strings.Cut(goal, " "); verb == "min" || verb == "max" {
+			best[verb] = name
+		} else {
+			targets = append(targets, goal)
+		}
+	}
+	ranges, err := ParseRanges(paths, texts)
+	if err != nil {
+		return Question{}, err
+	}
+	return Ask(d, ranges, targets, best["min"], best["max"])
+}
+
+func question(t *testing.T, key, span, goal string) Question {
+	t.Helper()
+	q, err := ask(t, opsemu.Design{}, []string{key, span}, goal)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return q
@@ -189,11 +199,11 @@ func TestBadQuestionsAreRefused(t *testing.T) {
 		refused(err, phrase)
 	}
 	for span, phrase := range map[string]string{"1ns": "LO:HI", "1ns:9ns:1ns": "no step", "9ns:1ns": "backwards", "1:9": "no unit", "1m:2m": "framing.guard"} {
-		_, _, err := Key{Path: "framing.guard", kind: time}.Range(span)
+		_, err := Key{Path: "framing.guard", kind: time}.Range(span)
 		refused(err, phrase)
 	}
 	for goal, phrase := range map[string]string{"loss": "in quotes", "loss=1": "in quotes", "los<=1": "mean loss?", "lat_q<=1": "no unit", "loss<=NaN": "NaN"} {
-		_, err := Target(goal)
+		_, err := ask(t, opsemu.Design{}, []string{"traffic.load", "0:1"}, goal)
 		refused(err, phrase)
 	}
 	for phrase, q := range map[string]Question{
@@ -203,14 +213,6 @@ func TestBadQuestionsAreRefused(t *testing.T) {
 	} {
 		_, err := Solve(t.Context(), designtest.Load(t, slotted), q, func(units.Ratio) { t.Error("work was done") })
 		refused(err, phrase)
-	}
-}
-
-func TestFiguresAreReadAsTheyArePrinted(t *testing.T) {
-	for _, name := range []string{"lat_q_p999", "lat_q_p999_s", " LAT_Q p99.9"} {
-		if f, err := parseFigure(name); f != (figure{show.Gauge{Quantity: opsemu.LatQ, Quantile: "p999"}}) || err != nil {
-			t.Errorf("%q is %v, %v", name, f, err)
-		}
 	}
 }
 

@@ -89,7 +89,7 @@ func (s *search) startsHigh() bool {
 	all := s.sorted()
 	low, high := all[0], all[len(all)-1]
 	if s.goal.score(low) == s.goal.score(high) {
-		return s.Path == "traffic.load" || s.Path == "traffic.speedup"
+		return s.isLoad()
 	}
 	return s.goal.score(high) > s.goal.score(low) && !s.goal.misses(low)
 }
@@ -104,7 +104,7 @@ type bracket struct {
 // doubtfulEnds returns those read on shorter runs, which an interval twice as wide would not place.
 func (s *search) doubtfulEnds(b bracket) (values []float64) {
 	for _, end := range []*reading{b.miss, b.meet} {
-		if end != nil && end.effort < s.effort && s.goal.within(2*end.low-end.value) != s.goal.within(2*end.high-end.value) {
+		if end != nil && end.effort < s.effort && s.goal.doubtful(*end) {
 			values = append(values, end.at)
 		}
 	}
@@ -168,24 +168,21 @@ func (s *search) covers(b bracket) bool {
 }
 
 func (s *search) settled(b bracket) bool {
-	return len(b.unsure) == 0 || !s.whole && b.meet != nil && math.Abs(b.meet.at-b.unsure[0].at) <= closeEnough*b.meet.at
+	return len(b.unsure) == 0 || !s.whole && b.meet != nil && math.Abs(b.meet.at-b.unsure[0].at) <= closeEnough*math.Abs(b.meet.at)
 }
 
 // worthLonger lengthens the runs, if that could decide more.
 func (s *search) worthLonger(b bracket) bool {
-	const most = 64
-	// Where nothing was seen, the interval's top falls only as fast as the run grows.
-	hopeless := func(r reading) bool { return r.value == 0 && r.high*float64(s.effort) > most**s.goal.limit }
-	if best := s.best(b.unsure); b.meet == nil && hopeless(best) {
+	if b.meet == nil && s.goal.hopeless(s.best(b.unsure)) {
 		return false
 	}
-	return s.lengthen(b.unsure[0], most)
+	return s.lengthen(b.unsure[0], mostEffort)
 }
 
 func (s *search) conclude(b bracket) finding {
 	decided := s.settled(b)
 	if !decided {
-		s.note("Runs cannot tell whether %s is met where %s is %s. %s", s.goal.text, s.Path, s.span(b.unsure),
+		s.note("Runs cannot tell whether %s is met where %s is %s. %s", s.goal.text, s.Path, s.extent(b.unsure),
 			s.remedy(s.best(b.unsure)))
 	}
 	if b.meet == nil {
@@ -195,7 +192,7 @@ func (s *search) conclude(b bracket) finding {
 		s.note("The target is met at the very end of the range, so its boundary may lie outside. Widen --range to find it.")
 	} else if beyond := s.missBeyond(b); beyond != nil {
 		s.note("Not every value past the boundary meets the target: %s misses it, with %v %s.", s.Set(beyond.at),
-			s.goal.figure, s.goal.figure.text(beyond.value))
+			s.goal.figure, s.goal.valueText(beyond.Value))
 	}
 	return finding{reading: *b.meet, met: true, decided: decided}
 }

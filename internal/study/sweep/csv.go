@@ -15,10 +15,10 @@ import (
 
 // resultsCSV has a row for each point. It ends with a column of failed contracts, and one of reasons
 // for failed points, each only if some point has any.
-func resultsCSV(varied []string, changed unasked, points []report.Point) []byte {
+func resultsCSV(varied []string, changed unasked, marks marks, points []report.Point) []byte {
 	variedCells, changedCells := valueCells(varied), valueCells(changed.keys)
 	gauges := columnsOf(results(points))
-	header := slices.Concat([]string{"design"}, varied, figureNames(gauges), changed.keys)
+	header := slices.Concat([]string{"design"}, varied, figureNames(gauges), changed.keys, marks.columns())
 	anyBreach := slices.ContainsFunc(points, func(p report.Point) bool { return failedContracts(p) != "" })
 	if anyBreach {
 		header = append(header, "failed_contracts")
@@ -32,6 +32,9 @@ func resultsCSV(varied []string, changed unasked, points []report.Point) []byte 
 	for i, p := range points {
 		row := slices.Concat([]string{show.Cell(p.Design)}, variedCells(p.Values), figures(gauges, p.Result),
 			changedCells(changed.values[i]))
+		for _, marked := range marks.of(p) {
+			row = append(row, strconv.FormatBool(marked))
+		}
 		if anyBreach {
 			row = append(row, failedContracts(p))
 		}
@@ -72,6 +75,9 @@ func figures(gauges []show.Gauge, r *opsemu.Result) []string {
 	}
 	for _, g := range gauges {
 		m := g.Of(r)
+		if r != nil && g.Quantity.IsDerived() { // a cost needs no run
+			m.Measured = r.Derived[g.String()]
+		}
 		cells = append(cells, numberCell(m.Measured))
 		if g.Quantile != "" {
 			continue
@@ -139,5 +145,6 @@ func columnsOf(results []*opsemu.Result) (gauges []show.Gauge) {
 			}
 		}
 	}
-	return append(gauges, slices.DeleteFunc(optional, func(g show.Gauge) bool { return !g.InAny(results) })...)
+	optional = slices.DeleteFunc(optional, func(g show.Gauge) bool { return !g.InAny(results) })
+	return slices.Concat(gauges, optional, show.Derived(results...))
 }

@@ -41,5 +41,6 @@ func (p *point) brief(r *opsemu.Result) *opsemu.Result {
 	return &opsemu.Result{Design: d, Warnings: r.Warnings, Figures: opsemu.Figures{
 		WarningDetails: r.WarningDetails, Class: all, Classes: r.Classes,
 		Window: r.Window, Models: r.Models, Contracts: r.Contracts,
+		Derived: r.Derived, QuantileCI95: r.QuantileCI95,
 	}}
 }

@@ -1,41 +1,56 @@
 package sweep
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/measure/gauge"
+	"opsemu.example/opsemu/internal/measure/spec"
 	"opsemu.example/opsemu/internal/present/report"
 	"opsemu.example/opsemu/internal/present/show"
 )
 
-// chosenGauges returns those that --metric names, each once, or nil.
-func (s Sweep) chosenGauges() (gauges []show.Gauge, err error) {
-	for _, name := range s.Metrics {
-		g, err := show.ParseGauge(name)
+// readGauges returns those that a flag names, each once, or nil.
+func (s Sweep) readGauges(g *grid, flag string, names []string) (gauges []show.Gauge, err error) {
+	for _, name := range names {
+		figure, err := gauge.Parse(name, g.derived()...)
+		if err == nil {
+			err = s.checkGauge(g, figure)
+		}
 		if err != nil {
-			return nil, fmt.Errorf("--metric %w", err)
+			return nil, fmt.Errorf("%s %w", flag, err)
 		}
-		if s.ModelOnly && g.Quantile != "" {
-			return nil, fault.Input("--metric %v: the models give no quantiles", g).
-				Advise("name a mean, or drop --model-only")
-		}
-		if !slices.Contains(gauges, g) {
-			gauges = append(gauges, g)
+		if !slices.Contains(gauges, show.Gauge(figure)) {
+			gauges = append(gauges, show.Gauge(figure))
 		}
 	}
 	return gauges, nil
 }
 
+// derived returns the names of the figures that the grid's designs derive.
+func (g *grid) derived() (names []string) {
+	for _, d := range g.designs {
+		names = append(names, gauge.DerivedNames(d.Derived)...)
+	}
+	if len(g.points) > 0 { // a plan has only points, and a sweep may vary an expression
+		first, _ := g.points[0].design() // checking has made it before
+		names = append(names, gauge.DerivedNames(first.Derived)...)
+	}
+	return names
+}
+
+// chooses reports whether the user has named figures.
+func (s Sweep) chooses() bool { return len(s.Metrics)+len(s.Targets)+len(s.Pareto) > 0 }
+
 // suitedGauges returns what leads a study of these points, and then the loss and the wait, so far as
-// a table has room for them.
+// a table has room for them. The derived figures follow.
 func suitedGauges(points []report.Point) []show.Gauge {
 	const most = 4
 	leading := show.Leading(results(points))
 	gauges := append(leading, show.Gauge{Quantity: opsemu.Loss}, show.Gauge{Quantity: opsemu.LatQ})
-	return gauges[:min(len(gauges), max(len(leading), most))]
+	return append(gauges[:min(len(gauges), max(len(leading), most))], show.Derived(results(points)...)...)
 }
 
 // results returns that of each point, or nil for it.
@@ -46,19 +61,19 @@ func results(points []report.Point) (all []*opsemu.Result) {
 	return all
 }
 
-// checkGauges refuses the figure of a class that no design has.
-func (g *grid) checkGauges(gauges []show.Gauge) error {
-	for _, gauge := range gauges {
-		fits := func(p *point) bool {
-			d, err := p.design()
-			return err != nil || gauge.Check(d) == nil
-		}
-		if len(g.designs) > 0 && len(g.points) > 0 && !slices.ContainsFunc(g.points, fits) {
-			return fmt.Errorf("--metric %w", cmp.Or(gauge.Check(g.designs[0]),
-				fault.Input("%v: no point has that class", gauge).Advise("name one of traffic.classes")))
+// checkGauge refuses a figure that no point can have.
+func (s Sweep) checkGauge(g *grid, figure gauge.Gauge) (err error) {
+	if s.ModelOnly && figure.Quantile != "" {
+		return fault.Input("%v: the models give no quantiles", figure).Advise("name a mean, or drop --model-only")
+	}
+	for _, p := range g.points {
+		d, _ := p.design() // checking has made it before
+		sections := spec.Design{Traffic: d.Traffic}
+		if err = figure.CheckClass(sections.ClassNames()); err == nil {
+			break
 		}
 	}
-	return nil
+	return err
 }
 
 // absentGauges explains each column that the user asked for and that stays empty.
@@ -68,7 +83,7 @@ func (s Sweep) absentGauges(gauges []show.Gauge, points []report.Point) (notes [
 		case g.InAny(results(points)):
 		case s.ModelOnly:
 			notes = append(notes, fmt.Sprintf("No model gives %v at any point. A sweep that emulates does.", g))
-		case len(s.Metrics) > 0:
+		case s.chooses():
 			notes = append(notes, fmt.Sprintf("No point has a figure for %v.", g))
 		}
 	}

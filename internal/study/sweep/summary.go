@@ -26,7 +26,11 @@ type Summary struct {
 	// ResolvedKeys were not varied, and yet resolve differently between the points.
 	ResolvedKeys []string `json:"resolved_keys,omitempty"`
 
+	// Findings say what --target and --pareto found.
+	Findings []string `json:"findings,omitempty"`
+
 	gauges []show.Gauge // that the table shows
+	marks  marks
 }
 
 // An Outcome is what came of a point.
@@ -43,6 +47,8 @@ type Outcome struct {
 	Metrics         map[string]opsemu.Metric `json:"metrics,omitempty"` // those of the table, by name
 	FailedContracts []opsemu.Contract        `json:"failed_contracts,omitempty"`
 	Unsettled       bool                     `json:"unsettled,omitzero"`
+	Meets           *bool                    `json:"meets,omitzero"`
+	Pareto          *bool                    `json:"pareto,omitzero"`
 
 	warnings fault.Warnings
 }
@@ -57,6 +63,12 @@ type Job struct {
 
 func (s *Summary) add(p report.Point, f folder, hash string, mishaps map[string]string) {
 	o := Outcome{Design: p.Design, Values: p.Values, Failure: p.Failure}
+	if s.marks.targets != nil {
+		o.Meets = &p.Meets
+	}
+	if s.marks.front != nil {
+		o.Pareto = &p.OnFront
+	}
 	if mishaps[hash] == "" {
 		o.Record = f.path(recordName(hash))
 	}

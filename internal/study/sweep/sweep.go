@@ -27,6 +27,8 @@ type Sweep struct {
 	Out       string
 	Shard     Shard
 	Metrics   []string // for the table and the plots; unset, those that suit the designs
+	Targets   []string // limits, such as loss<=1e-6
+	Pareto    []string // two figures
 	ModelOnly bool
 	// Tasks, if set, asks for a Slurm job array of at most that many in place of any runs.
 	Tasks int
@@ -37,15 +39,16 @@ type Sweep struct {
 // Run runs the points that the folder lacks. If they are the whole sweep's, it then gathers all into
 // results.csv and the report. A point that fails is no error here: see [Summary.Err].
 func (s Sweep) Run(ctx context.Context) (*Summary, error) {
-	gauges, err := s.chosenGauges()
-	if err != nil {
-		return nil, err
-	}
 	g, err := s.checkedGrid(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := g.checkGauges(gauges); err != nil {
+	gauges, err := s.readGauges(g, "--metric", s.Metrics)
+	if err != nil {
+		return nil, err
+	}
+	marks, err := s.readMarks(g)
+	if err != nil {
 		return nil, err
 	}
 	f := folder(s.Out)
@@ -78,9 +81,17 @@ func (s Sweep) Run(ctx context.Context) (*Summary, error) {
 	}
 	summary.Ran = len(missing)
 	if gauges == nil {
+		gauges = marks.gauges()
+	}
+	if gauges == nil {
 		gauges = suitedGauges(points)
 	}
-	summary.gauges = gauges
+	isShard := s.Plan != "" || s.Shard.count > 1
+	if isShard { // the front is that of all the points
+		marks.front = nil
+	}
+	summary.gauges, summary.marks = gauges, marks
+	summary.Findings = marks.mark(points)
 	summary.Notes = append(summary.Notes, s.absentGauges(gauges, points)...)
 	changed := unaskedChanges(g.keys, points)
 	summary.ResolvedKeys = changed.keys
@@ -88,19 +99,20 @@ func (s Sweep) Run(ctx context.Context) (*Summary, error) {
 		summary.add(p, f, g.points[i].hash, mishaps)
 		summary.Points[i].Resolved = changed.values[i]
 	}
-	if s.Plan != "" || s.Shard.count > 1 {
+	if isShard {
 		return summary, nil
 	}
 	// A page that cannot be drawn must not cost the figures.
 	files, errReport := report.Sweep(report.Grid{
 		Source:  report.Source{Command: s.command(), Files: s.Designs, Data: []string{resultsName}},
 		Designs: g.designs, Keys: g.keys, Points: points,
-		Gauges: gauges, Chosen: len(s.Metrics) > 0, ModelOnly: s.ModelOnly,
+		Gauges: gauges, Chosen: s.chooses(), ModelOnly: s.ModelOnly,
+		Targets: marks.targets != nil, Front: marks.front, Findings: summary.Findings,
 	})
 	if errReport != nil {
 		files = nil
 	}
-	results := save.File{Path: resultsName, Content: resultsCSV(g.keys, changed, points)}
+	results := save.File{Path: resultsName, Content: resultsCSV(g.keys, changed, marks, points)}
 	summary.Files, err = f.publish(slices.Insert(files, 0, results))
 	return summary, cmp.Or(err, errReport)
 }
@@ -140,7 +152,7 @@ func (s Sweep) command() []string {
 	for _, v := range s.Vary {
 		words = append(words, v.flag(), v.Text)
 	}
-	words = append(words, show.Flags("--metric", s.Metrics)...)
+	words = slices.Concat(words, show.Flags("--metric", s.Metrics), s.markFlags())
 	if s.ModelOnly {
 		words = append(words, "--model-only")
 	}

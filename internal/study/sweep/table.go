@@ -33,7 +33,11 @@ func Table(w io.Writer, s *Summary) error {
 	for _, failure := range failures {
 		failed += show.Wrap("failed: ", failure)
 	}
-	sections := []string{s.rows(), failed, show.Warnings(slices.Concat(s.Notes, breaches, warnings)), s.ending()}
+	var findings string
+	for _, finding := range s.Findings {
+		findings += show.Wrap("", finding)
+	}
+	sections := []string{s.rows(), findings, failed, show.Warnings(slices.Concat(s.Notes, breaches, warnings)), s.ending()}
 	sections = slices.DeleteFunc(sections, func(text string) bool { return text == "" })
 	_, err := io.WriteString(w, strings.Join(sections, "\n"))
 	return err
@@ -50,9 +54,10 @@ func (s *Summary) rows() string {
 		columns = append(columns, own...)
 		head = append(head, headings(own)...)
 	}
-	rows := [][]string{head}
-	for i, o := range s.Points {
-		switch hidden := len(s.Points) - maxRows; {
+	rows := [][]string{append(head, s.marks.columns()...)}
+	listed := s.listed()
+	for i, o := range listed {
+		switch hidden := len(listed) - maxRows; {
 		case hidden <= 1 || i < maxRows/2 || i >= maxRows/2+hidden:
 			rows = append(rows, o.row(columns))
 		case i == maxRows/2:
@@ -66,6 +71,15 @@ func (s *Summary) rows() string {
 		rows[i] = rows[i][1:]
 	}
 	return show.Text(s.Points[0].Design) + "\n\n" + show.Grid(rows)
+}
+
+// listed returns the points of the table. Of too many for a screen, it has those that are marked.
+func (s *Summary) listed() []Outcome {
+	marked := slices.DeleteFunc(slices.Clone(s.Points), func(o Outcome) bool { return !*cmp.Or(o.Pareto, o.Meets, new(false)) })
+	if len(s.Points) > maxRows && len(marked) > 0 {
+		return marked
+	}
+	return s.Points
 }
 
 // headings names the columns of one gauge. Only the first has its name.
@@ -102,6 +116,11 @@ func (o Outcome) row(columns []show.Column) []string {
 	}
 	if o.Failure != "" {
 		row[len(row)-len(columns)] = "failed"
+	}
+	for _, mark := range []*bool{o.Meets, o.Pareto} {
+		if mark != nil {
+			row = append(row, map[bool]string{true: "yes", false: "-"}[*mark])
+		}
 	}
 	return row
 }
