@@ -33,7 +33,8 @@ framing: {slot: 128ns, guard: 2ns, gaps: 2, symbol: 4ns, slots_per_frame: 8, fra
 link: {length: 2km, jitter: 0.5ns, cd: 10ps, pmd: 1ps, hops: 2}
 traffic: {model: bernoulli, load: 80%, size: 1kB, skip_self: true}
 run: {duration: 100us, warmup: 0, replications: 2}
-contracts: {tolerance: 10%, loss_max: 0.9, p_cont_max: 1, lat_p95_max: 1ms, guard_min: 1ps, coverage_min: 50%, window_max: 1s}`,
+derived: {cost: 2*switch.inputs}
+contracts: {limits: [cost<=1000], tolerance: 10%, loss_max: 0.9, p_cont_max: 1, lat_p95_max: 1ms, guard_min: 1ps, coverage_min: 50%, window_max: 1s}`,
 	`switch: {inputs: 2, buffer: {packets: 8, bytes: 9kB, placement: input, retry_after: 1us, stop_and_wait: true}}
 framing: {slot: 1us, fill: pack, timeout: 3us}
 traffic: {destinations: matrix, matrix: [[0.1, 0.2], [0.3, 0]], shaper: {rate: 20Gbps, bucket: 6kB, peak: 50Gbps, action: police}}
