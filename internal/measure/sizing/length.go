@@ -19,7 +19,9 @@ const (
 	defaultPackets = 10e6
 	unsplitPackets = 1e6   // the default of a rare run, whose loss comes from splitting
 	trialPackets   = 200e3 // that show whether steady traffic has settled before an event
-	freeWarmup     = 5e6   // that a warm-up may cost, however short the run
+	usualLimit     = 10e9  // of run.max_packets
+	highestLimit   = 1e15
+	freeWarmup     = 5e6 // that a warm-up may cost, however short the run
 )
 
 // These are counts of replications.
@@ -54,12 +56,16 @@ func (p *Sized) chooseLength() error {
 	if s.Once {
 		return p.playOnce()
 	}
+	p.Run.MaxPackets = cmp.Or(p.asked.MaxPackets, usualLimit)
 	p.needs = p.findNeeds()
 	p.Replications = p.chooseReplications()
 	p.Run.Replications = units.Count(p.Replications)
 	span := p.chooseSpan()
 	warmup := p.chooseWarmup(span)
 	p.setTimes(warmup, span)
+	if work := p.work(); p.asked.MaxPackets == 0 && work > usualLimit { // the design asks for as much
+		p.Run.MaxPackets = units.Count(min(roundUp(work), highestLimit))
+	}
 	for p.asked.Warmup == nil && p.work() > float64(p.Run.MaxPackets) && warmup > span/20 {
 		warmup *= 0.8
 		p.setTimes(warmup, span)

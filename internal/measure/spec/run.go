@@ -7,7 +7,7 @@ type RunConfig struct {
 	Packets      units.Count `json:"packets,omitzero" min:"1" max:"1000T" doc:"Packets to measure, over all replications. 10M if it is unset (1M with method rare), or as many as the design needs and can afford."`
 	Duration     units.Time  `json:"duration,omitzero" min:"1ps" doc:"Simulated time to measure, over all replications, in place of packets."`
 	Precision    units.Ratio `json:"precision,omitzero" min:"1e-6" max:"1" doc:"Add replications until the intervals of loss and lat_q are this tight. With method rare it is for loss alone, and 10% if it is unset."`
-	MaxPackets   units.Count `json:"max_packets,omitzero" default:"10G" min:"1" max:"1000T" doc:"The most packets to play in all, with warm-up, reruns and precision."`
+	MaxPackets   units.Count `json:"max_packets,omitzero" min:"1" max:"1000T" doc:"The most packets to play in all, with warm-up, reruns and precision. Unset, 10G, or what a longer run.packets takes."`
 	Replications units.Count `json:"replications,omitzero" min:"1" max:"100k" doc:"Independent runs, whose spread gives the intervals. Unset, 20, or as many as suit the design."`
 	Warmup       *units.Time `json:"warmup,omitzero" doc:"Time that each replication runs unmeasured. It is chosen from the design if it is unset."`
 	Method       Method      `json:"method,omitzero" default:"plain" oneof:"plain rare" doc:"Rare reaches losses too small for plain emulation."`

@@ -49,10 +49,7 @@ func (l *Lineup) Run(ctx context.Context, progress func(done units.Ratio)) (*Com
 			if own == widest {
 				continue
 			}
-			d.Run.Precision = 0
-			if d.Run.MaxPackets > 0 { // the shared window may be past what this design alone was allowed
-				d.Run.MaxPackets = max(d.Run.MaxPackets, 10e9)
-			}
+			d.Run.Precision, d.Run.MaxPackets = 0, 0
 			if err := widest.fix(&d); err != nil {
 				return nil, err
 			}

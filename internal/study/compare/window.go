@@ -82,6 +82,9 @@ func (l *Lineup) shareWindow(ctx context.Context) error {
 	l.asked = slices.Clone(l.Designs)
 	shared := widestWindow(alone)
 	shared.replications = replicationsFor(shared.span, alone)
+	for _, d := range l.Designs {
+		shared.replications = max(shared.replications, int(d.Run.Replications))
+	}
 	for i := range l.Designs {
 		d := &l.Designs[i]
 		d.Run.Duration = slices.Max(durations)
