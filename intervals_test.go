@@ -28,7 +28,7 @@ func TestIntervalsCoverTheExactLossUnderBursts(t *testing.T) {
 		{"replications", nil, 0.95, 0.95},
 		{"time batches", []string{"run.replications=1"}, 0.95, 0.95},
 		{"few episodes", []string{"traffic.load=0.03", "run.packets=4k"}, 0.95, 1},
-		{"Pareto bursts", []string{"switch.fdl=null", "traffic.burst_shape=1.2", "run.packets=10k"}, 0.8, 0.9},
+		{"Pareto bursts", []string{"switch.fdl=null", "traffic.burst_shape=1.2", "run.packets=10k"}, 0.95, 1},
 	} {
 		d, runs := designtest.Load(t, burstyLines, c.changes...), float64(*coverageRuns)
 		// Without lines, loss depends on no burst's length, so geometric bursts give its exact value.

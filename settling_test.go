@@ -2,10 +2,12 @@ package opsemu_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/designtest"
+	"opsemu.example/opsemu/units"
 )
 
 const (
@@ -13,51 +15,93 @@ const (
 	expSizes = "traffic: {load: %v, size_distribution: exponential}\n"
 )
 
-// settlingDesigns have a load to fill in. Where no model is exact, the truth comes from one long run.
-var settlingDesigns = []struct {
+// A settlingDesign has a load to fill in, and a figure that is slow to settle near saturation.
+type settlingDesign struct {
 	name, text      string
 	moderate, heavy float64
-}{
-	{"output queues", expSizes + "switch: {inputs: 4, buffer: {packets: unlimited}}", 0.6, 0.97},
-	{"delay lines", slots + "traffic: {model: bernoulli, load: %v}\nswitch: {inputs: 8, fdl: {lines: 64}}", 0.6, 0.98},
-	{"shared buffer", expSizes + "switch: {inputs: 4, buffer: {placement: shared, packets: 200}}", 0.6, 0.97},
-	{"input queues", slots + "traffic: {model: bernoulli, load: %v}\nswitch: {inputs: 16, buffer: {placement: input, packets: unlimited}}", 0.4, 0.59},
-	{"iSLIP", slots + "traffic: {model: bernoulli, load: %v}\nswitch: {inputs: 8, buffer: {placement: voq, packets: unlimited}}", 0.5, 0.95},
-	{"fallback buffer", expSizes + "switch: {inputs: 4, buffer: {placement: fallback, packets: unlimited}}", 0.5, 0.95},
-	{"rotor", "framing: {slot: 1.32us, guard: 120ns}\ntraffic: {load: %v}\nswitch: {inputs: 4, circuit: {}}", 0.5, 0.88},
-	{"two-hop rotor", "framing: {slot: 1.32us, guard: 120ns}\ntraffic: {load: %v, destinations: permutation}\n" +
-		"switch: {inputs: 4, circuit: {routing: two-hop}}", 0.3, 0.59},
-	{"network", expSizes + "network: {topology: line, nodes: 3}\nlink: {length: 100m}\nswitch: {buffer: {packets: unlimited}}", 0.6, 0.95},
+	figure          opsemu.Quantity
 }
 
-// A standing counts the runs that covered the true wait or were flagged, and those that were flagged.
-type standing struct{ honest, flagged int }
+const (
+	bernoulli   = slots + "traffic: {model: bernoulli, load: %v}\n"
+	inputQueues = "switch: {inputs: 16, buffer: {placement: input, packets: unlimited}}"
+	rotorSlots  = "framing: {slot: 1.32us, guard: 120ns}\n"
+)
 
-// trueWait returns the exact wait, or else that of one long run.
-func trueWait(t testing.TB, design string) float64 {
-	predicted, err := opsemu.Predict(t.Context(), designtest.Load(t, design))
+var settlingDesigns = []settlingDesign{
+	{"output queues", expSizes + "switch: {inputs: 4, buffer: {packets: unlimited}}", 0.6, 0.97, opsemu.LatQ},
+	{"delay lines", bernoulli + "switch: {inputs: 8, fdl: {lines: 64}}", 0.6, 0.98, opsemu.LatQ},
+	{"shared buffer", expSizes + "switch: {inputs: 4, buffer: {placement: shared, packets: 200}}", 0.6, 0.97, opsemu.LatQ},
+	{"input queues", bernoulli + inputQueues, 0.4, 0.59, opsemu.LatQ},
+	{"iSLIP", bernoulli + "switch: {inputs: 8, buffer: {placement: voq, packets: unlimited}}", 0.5, 0.95, opsemu.LatQ},
+	{"fallback buffer", expSizes + "switch: {inputs: 4, buffer: {placement: fallback, packets: unlimited}}", 0.5, 0.95, opsemu.LatQ},
+	{"rotor", rotorSlots + "traffic: {load: %v}\nswitch: {inputs: 4, circuit: {}}", 0.5, 0.88, opsemu.LatQ},
+	{"two-hop rotor", rotorSlots + "traffic: {load: %v, destinations: permutation}\nswitch: {inputs: 4, circuit: {routing: two-hop}}",
+		0.3, 0.59, opsemu.LatQ},
+	{"network", expSizes + "network: {topology: line, nodes: 3}\nlink: {length: 100m}\nswitch: {buffer: {packets: unlimited}}",
+		0.6, 0.95, opsemu.LatQ},
+	// The outage is too brief to move the wait, whose truth is then the same for any length of run.
+	{"an outage", bernoulli + inputQueues + "\nswitch.outages: [{output: 0, from: 0, to: 120ns}]", 0.4, 0.59, opsemu.LatQ},
+	{"one replication", bernoulli + inputQueues + "\nrun.replications: 1", 0.4, 0.59, opsemu.LatQ},
+	{"a job over background", slots + "switch: {inputs: 8, buffer: {placement: input, packets: unlimited}}\n" +
+		"traffic.classes: [{name: job, model: incast, message: 3kB}, {name: rest, model: bernoulli, load: %v}]",
+		0.4, 0.6, opsemu.CompletionTime},
+	{"resending", "switch: {inputs: 4}\ntraffic: {model: flows, file: SIZES, load: %v, resend_after: 20us}", 0.25, 0.5, opsemu.FCT},
+	{"burst assembly", "switch: {inputs: 4}\nframing: {fill: pack, timeout: 100us}\ntraffic: {load: %v}", 0.2, 0.8, opsemu.Loss},
+}
+
+// at returns the design at a load.
+func (c settlingDesign) at(t testing.TB, load float64, changes ...string) opsemu.Design {
+	return designtest.Load(t, featureFiles(t).Replace(fmt.Sprintf(c.text, load)), changes...)
+}
+
+// short returns the design at a load, with so many packets if it has a length.
+func (c settlingDesign) short(t testing.TB, load float64, packets string, changes ...string) opsemu.Design {
+	if c.figure != opsemu.CompletionTime {
+		changes = append(changes, "run.packets="+packets)
+	}
+	return c.at(t, load, changes...)
+}
+
+// truth returns the exact figure, or else that of one run which is 25 times as long as those that it
+// judges, and warms up for much longer.
+func (c settlingDesign) truth(t testing.TB, load float64, packets int) float64 {
+	predicted, err := opsemu.Predict(t.Context(), c.at(t, load))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if exact := predicted.Metrics[opsemu.LatQ].Exact; exact != nil {
+	if exact := predicted.Metrics[c.figure].Exact; exact != nil {
 		return *exact
 	}
-	return *designtest.Run(t, design, "seed=1000", "run={packets: 150M, replications: 4, warmup: 20ms}").Metrics[opsemu.LatQ].Measured
+	run := fmt.Sprintf("run={packets: %d, replications: 5, warmup: %v}", 25*packets, units.Time(packets)*4*units.Nanosecond)
+	switch c.figure {
+	case opsemu.CompletionTime:
+		run = "run={replications: 1000, warmup: 1ms}"
+	case opsemu.Loss: // the timers keep their phases, so it needs many replications
+		run = fmt.Sprintf("run={packets: %d, replications: %d, warmup: 500us}", 25*packets, 2000)
+	}
+	r, err := opsemu.Run(t.Context(), c.at(t, load, "seed=1000", run))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return *r.Metrics[c.figure].Measured
 }
 
-func standingOf(t testing.TB, design string, truth float64, seeds int, changes ...string) (s standing) {
-	d := designtest.Load(t, design, changes...)
+// A standing counts the runs that covered the truth or were flagged, and those that were flagged.
+type standing struct{ honest, flagged int }
+
+func (c settlingDesign) standing(t testing.TB, d opsemu.Design, truth float64, seeds int) (s standing) {
 	for d.Seed = range uint64(seeds) {
 		r, err := opsemu.Run(t.Context(), d)
 		if err != nil {
 			t.Fatal(err)
 		}
-		wait := r.Metrics[opsemu.LatQ].CI95
-		flagged := !r.Window.Settled || designtest.Warns(r, "too short")
+		interval := r.Metrics[c.figure].CI95
+		flagged := !r.Window.Settled || r.WarningDetails.Has("short-run")
 		if flagged {
 			s.flagged++
 		}
-		if flagged || wait[0] <= truth && truth <= wait[1] {
+		if flagged || interval[0] <= truth && truth <= interval[1] {
 			s.honest++
 		}
 	}
@@ -69,9 +113,8 @@ func TestShortRunsAreRightOrFlagged(t *testing.T) {
 	const seeds = 10
 	for _, i := range []int{0, 2} {
 		c := settlingDesigns[i]
-		near, far := fmt.Sprintf(c.text, c.heavy), fmt.Sprintf(c.text, c.moderate)
-		heavy := standingOf(t, near, trueWait(t, near), seeds, "run.packets=20k", "run.warmup=20us")
-		moderate := standingOf(t, far, trueWait(t, far), seeds, "run.packets=200k")
+		heavy := c.standing(t, c.short(t, c.heavy, "20k", "run.warmup=20us"), c.truth(t, c.heavy, 0), seeds)
+		moderate := c.standing(t, c.short(t, c.moderate, "200k"), c.truth(t, c.moderate, 0), seeds)
 		if heavy.honest < seeds-3 || heavy.flagged == 0 || moderate.honest < seeds-3 || moderate.flagged > 2 {
 			t.Errorf("%s: of %d runs, near saturation %+v, and at a moderate load %+v", c.name, seeds, heavy, moderate)
 		}
@@ -103,23 +146,22 @@ func TestARunThatDriftsIsLengthened(t *testing.T) {
 	runsAgain(t, r)
 }
 
-// BenchmarkSettling takes 100 seeds for each design and length. Run it with -benchtime 1x -timeout 0.
+// BenchmarkSettling takes 100 seeds for each design and load. Run it with -benchtime 1x -timeout 0.
 func BenchmarkSettling(b *testing.B) {
 	for _, c := range settlingDesigns {
-		b.Run(c.name, func(b *testing.B) {
-			near, far := fmt.Sprintf(c.text, c.heavy), fmt.Sprintf(c.text, c.moderate)
-			for b.Loop() {
-				truth := trueWait(b, near)
-				for name, s := range map[string]standing{
-					"moderate": standingOf(b, far, trueWait(b, far), 100, "run.packets=400k"),
-					"short":    standingOf(b, near, truth, 100, "run.packets=400k"),
-					"default":  standingOf(b, near, truth, 100),
-				} {
-					b.ReportMetric(float64(s.honest), name+"-honest")
-					b.ReportMetric(float64(s.flagged), name+"-flagged")
+		for _, load := range []struct {
+			name    string
+			load    float64
+			packets int
+		}{{"moderate", c.moderate, 200_000}, {"heavy", c.heavy, 2_000_000}} {
+			b.Run(c.name+"/"+load.name, func(b *testing.B) {
+				for b.Loop() {
+					s := c.standing(b, c.short(b, load.load, fmt.Sprint(load.packets)), c.truth(b, load.load, load.packets), 100)
+					b.ReportMetric(float64(s.honest), "honest")
+					b.ReportMetric(float64(s.flagged), "flagged")
 				}
-			}
-		})
+			})
+		}
 	}
 }
 
@@ -129,6 +171,92 @@ func TestAShortRunPassesNoLimit(t *testing.T) {
 	for _, name := range []opsemu.ContractName{opsemu.ContentionContract, opsemu.ModelGapContract} {
 		if c := contractNamed(r, name); c.Status != opsemu.Inconclusive {
 			t.Errorf("%s is %v: %s", name, c.Status, c.Reason)
+		}
+	}
+}
+
+// Eight input queues carry 0.618.
+const headOfLine = slots + "switch: {inputs: 8, buffer: {placement: input, packets: unlimited}}\n"
+
+func overBackground(load float64) string {
+	return fmt.Sprintf("traffic.classes: [{name: job, model: incast, message: 3kB}, {name: rest, model: bernoulli, load: %v}]\n", load)
+}
+
+func TestNothingHidesAnOverload(t *testing.T) {
+	const steady = headOfLine + "traffic: {model: bernoulli, load: 0.65}\nrun.packets: 40k\n"
+	for name, design := range map[string]string{
+		"an outage":        steady + "switch.outages: [{output: 0, from: 50us, to: 51us}]",
+		"one replication":  steady + "run.replications: 1",
+		"two replications": steady + "run.replications: 2",
+		"a job":            headOfLine + overBackground(0.7),
+	} {
+		r := designtest.Run(t, design, "run.max_packets=400k")
+		if c := contractNamed(r, opsemu.StabilityContract); c.Status == opsemu.Pass || r.Window.Settled || r.Metrics[opsemu.LatQ].CI95 != nil {
+			t.Errorf("%s: stability is %v, and the wait %+v, in %+v", name, c.Status, r.Metrics[opsemu.LatQ], r.Window)
+		}
+		if r.Window.Emulated > 440e3 || r.Window.Emulated < 100e3 {
+			t.Errorf("%s: %d packets were played", name, r.Window.Emulated)
+		}
+	}
+}
+
+func TestAJobMeetsSettledBackground(t *testing.T) {
+	settling := 0
+	r, err := opsemu.Runner{Settling: func(units.Ratio) { settling++ }}.Run(t.Context(), designtest.Load(t, headOfLine+overBackground(0.61)))
+	if err != nil || settling == 0 {
+		t.Fatalf("%v, after %d reports of settling", err, settling)
+	}
+	designtest.Measured(t, r, opsemu.CompletionTime, 10.3e-6) // from a separate simulation
+	runsAgain(t, r)
+}
+
+func TestAnOutageCountsFromTheEndOfTheWarmUp(t *testing.T) {
+	const design = slots + "switch: {inputs: 1, outages: [{output: 0, from: 1.2us, to: 2.4us}]}\n" +
+		"traffic: {model: bernoulli, load: 1}\nrun: {packets: 100, replications: 1, warmup: 12us}"
+	_, packets := designtest.Record(t, design)
+	dropped := slices.DeleteFunc(packets, func(p opsemu.Departure) bool { return p.Drop == "" })
+	if len(dropped) != 10 || dropped[0].Time != 13200*units.Nanosecond {
+		t.Errorf("it dropped %+v", dropped)
+	}
+}
+
+func TestResentPacketsLoadTheMeasuredTime(t *testing.T) {
+	design := featureFiles(t).Replace("switch: {inputs: 4}\ntraffic: {model: flows, file: SIZES, load: 0.4, resend_after: 200us}\nrun: {packets: 40k}")
+	designtest.Measured(t, designtest.Run(t, design), opsemu.Goodput, 0.4)
+}
+
+func TestTheRunSuitsTheDesign(t *testing.T) {
+	resolve := func(design string) opsemu.RunConfig {
+		d, err := designtest.Load(t, design).Resolve(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return d.Run
+	}
+	for _, c := range []struct {
+		design       string
+		fewest, most units.Count // replications
+		packets      units.Count // at most
+	}{
+		{"switch: {inputs: 4}\ntraffic: {load: 0.5}", 20, 20, 10e6},
+		{"network: {topology: line, nodes: 2}\nlink: {length: 1000km}\ntraffic: {load: 0.5}\nrun: {packets: 100k}", 5, 5, 100e3},
+		{"switch: {inputs: 4}\nframing: {fill: pack, timeout: 1ms}\ntraffic: {load: 0.2}", 50, 200, 10e6},
+		{"network: {topology: ring, nodes: 256}\nlink: {length: 10m}\ntraffic: {load: 0.002}", 20, 20, 1e6},
+		{"switch: {inputs: 256, circuit: {schedule: eclipse}}\nframing: {slot: 12us, guard: 1.2us}\ntraffic: {load: 0.3}", 1, 1, 1e6},
+	} {
+		if run := resolve(c.design); run.Replications < c.fewest || run.Replications > c.most || run.Packets > c.packets {
+			t.Errorf("%s\nhas the run %+v", c.design, run)
+		}
+	}
+	path := designtest.Write(t, "long.yaml", "switch: {inputs: 4}\ntraffic: {load: 0.5}\nrun: {packets: 2M, max_packets: 1M}")
+	designtest.Refused(t, path, nil, "run.packets", "run.max_packets")
+}
+
+func TestParetoBurstsGiveNoIntervalThatCannotHold(t *testing.T) {
+	for change, withheld := range map[string]opsemu.Quantity{"run.replications=1": opsemu.Loss, "switch.buffer.packets=unlimited": opsemu.LatQ} {
+		r := designtest.Run(t, burstyLines, "switch.fdl=null", "traffic.burst_shape=1.5", "run.warmup=1ms", "run.packets=10k", change)
+		if m := r.Metrics[withheld]; m.Measured == nil || m.CI95 != nil {
+			t.Errorf("%s: %s is %+v", change, withheld, m)
 		}
 	}
 }
