@@ -126,10 +126,11 @@ type Line struct {
 var setting = regexp.MustCompile(`^[\s"]*[^\s=,;]+\s*=`)
 
 func (l line) split(separator byte) Line {
-	split := Line{Number: l.number, Setting: setting.Match(l.text)}
+	split := Line{Number: l.number}
 	for _, cell := range cellsOf(l.text, separator) {
 		split.Cells = append(split.Cells, string(cell))
 	}
+	split.Setting = split.Cells != nil && setting.Match(l.text)
 	return split
 }
 
