@@ -13,6 +13,7 @@ import (
 	"opsemu.example/opsemu/configs"
 	"opsemu.example/opsemu/internal/designtest"
 	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/sched"
 	"opsemu.example/opsemu/units"
 )
 
@@ -190,6 +191,38 @@ func BenchmarkCheapest(b *testing.B) {
 			if r.Metrics[opsemu.Loss].CI95[1] <= 1e-3 {
 				b.Errorf("%d converters and %d lines do, and cost less than %s", converters, lines, a.Set)
 			}
+		}
+	}
+}
+
+// patient takes the shortest delay that fits, if that is within its option of so many slots.
+type patient struct {
+	delays    []units.Time
+	most, end units.Time
+}
+
+func (p *patient) Schedule(r sched.Request) (sched.Grant, bool) {
+	for _, delay := range p.delays {
+		if start := r.Arrival + delay; start >= p.end && delay <= p.most {
+			p.end = start + r.Length
+			return sched.Grant{Start: start}, true
+		}
+	}
+	return sched.Grant{}, false
+}
+
+func init() {
+	sched.RegisterScheduler("patient", func(o sched.Output) (sched.Scheduler, error) {
+		return &patient{delays: o.Delays, most: units.Time(o.Options["slots"] * 128e3)}, nil
+	})
+}
+
+func TestASchedulersOptionCanBeSought(t *testing.T) {
+	d := designtest.Load(t, slotted, "switch.fdl={lines: 8, scheduler: patient}")
+	losses := exactLosses(t, designtest.Load(t, slotted), "switch.fdl.lines=%d", 1, 2)
+	for _, span := range []string{"-2:8", "0.5:8"} {
+		if a := solved(t, d, "switch.options.slots", span, fmt.Sprint("loss<=", math.Sqrt(losses[0]*losses[1]))); *a.Value != 2 {
+			t.Errorf("over %s: %+v", span, a)
 		}
 	}
 }
