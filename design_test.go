@@ -68,7 +68,7 @@ contracts: {classes: [{name: gold, loss_max: 0.9, p_cont_max: 1, lat_p95_max: 1m
 	`network: {topology: torus, nodes: 4, routing: deflection, max_hops: 9}
 link: {length: 10m}
 traffic: {model: all-reduce, algorithm: halving-doubling, message: 40kB, iterations: 2, compute: 1us, resident: true, resend_after: 2us}`,
-	"network: {file: links.txt, length_unit: km}\ntraffic: {model: flow-list, file: flows.txt, time_unit: us, hosts_per_port: 1}",
+	"network: {file: links.txt, length_unit: km}\ntraffic: {model: flow-list, file: flows.txt, time_unit: us, hosts_per_port: 1, host_rate: 50Gbps}",
 	"switch: {inputs: 3, circuit: {packet_switch: {rate: 1Gbps, below: 1kB, packets: 4}}}\nframing: {slot: 2us}\ntraffic: {model: flow-list, file: flows.txt}",
 	"switch: {inputs: 3, buffer: {packets: 4, placement: fallback, receivers: 1}}\ntraffic: {model: incast, message: 9kB}",
 	"switch: {inputs: 3, buffer: {packets: 4, placement: voq, scheduler: pim, iterations: 2}}\nframing: {slot: 128ns}\ntraffic: {model: incast, message: 9kB}",

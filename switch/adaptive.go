@@ -56,7 +56,7 @@ func (a *adaptive) aim(t *transmitter, _ units.Time) { t.window.to = a.matchings
 // resume makes up for the idle slots that were skipped: it asks for the matching of the slot under
 // way, as it would have been asked for at its start. A chooser with lengths of its own starts afresh.
 func (a *adaptive) resume(now units.Time) error {
-	if a.next >= now || a.node.store.Len() > 0 {
+	if a.next >= now || a.node.claimants > 0 {
 		return nil
 	}
 	for w := range a.matchings {
@@ -75,7 +75,7 @@ func (a *adaptive) resume(now units.Time) error {
 }
 
 func (a *adaptive) plan(now units.Time) (units.Time, error) {
-	if a.node.store.Len() == 0 {
+	if a.node.claimants == 0 {
 		return wire.Never, nil
 	}
 	if now < a.next {

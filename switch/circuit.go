@@ -1,8 +1,12 @@
 package opswitch
 
 import (
+	"slices"
+
 	"opsemu.example/opsemu/internal/emulate/ladder"
+	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/emulate/random"
+	"opsemu.example/opsemu/internal/emulate/slab"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
@@ -23,32 +27,42 @@ type controller interface {
 	opening(input, output int, now units.Time) units.Time
 }
 
-// A circuitSwitch is the general circuit node. Its circuits may depend on the queues, and its
-// packets may take two hops. It wakes only when some packet could start, so idle time is free.
+// A circuitSwitch is the ports of a circuit switch, in general. Its circuits may depend on the queues,
+// and its ports may relay. It wakes only when some packet could start, so idle time is free.
 type circuitSwitch struct {
 	buffered
 	control controller
-	relays  *relays // nil if routes are direct
+	relays  *relays // nil without two-hop routing
 	events  ladder.Queue[signal]
 	alarm   units.Time // the last wake-up set for the controller
 
-	edges      []*edge  // by pair, made on first use
-	used, busy []*edge  // all that were made, and those that may have packets
-	own        []int    // for each port, the entries in its own queues
-	pending    []bitset // and the outputs that they are for
+	edges      []*edge               // by pair, made on first use
+	used, busy []*edge               // all that were made, and those that may have packets
+	pending    []bitset              // for each port, the outputs for which it has packets of its own
+	own        []int                 // how many those are
+	claimants  int                   // the same, over all ports
+	shares     slab.Slab[wire.Share] // of resident flows, by the Tag of their entries
+	behind     map[flowAt]slab.Queue // the packets of other flows, after their first
 
-	transmitters []transmitter // by input channel
-	sending      int           // how many of them are
+	transmitters []transmitter // by input channel, and then those of the side links
+	sending      int           // how many of the channels are
+	trains       bool          // the transmitters may send trains
+
+	uplinks, inRack int        // the first transmitters of the side links of each kind
+	below           units.Size // flows of fewer bytes take the uplinks
+	hosts           bool       // resident flows may have to wait for their hosts' links
+	hostDue         units.Time // when the first is free that a transmitter has waited for
 
 	// If no packet comes or goes for this long, all wait for an outage. The node then sleeps until
 	// that long before one ends, which leaves the controller time to plan.
 	patience, lastChange units.Time
 
 	touched []*edge
-	ready   worklist // transmitters
+	ready   worklist     // transmitters
+	outcome wire.Outcome // being passed on, kept here so that none is allocated
 }
 
-// A signal is an event. Its place is a transmitter, or for pairOpens a pair.
+// A signal is an event.
 type signal struct {
 	kind  signalKind
 	place int32
@@ -57,32 +71,30 @@ type signal struct {
 type signalKind uint8
 
 const (
-	sent signalKind = iota
-	retry
-	pairOpens
+	sent      signalKind = iota // the packet of the transmitter at place ends
+	retry                       // that transmitter looks for work
+	lands                       // the packet that is stored under place reaches a relay
+	pairOpens                   // a window of the pair at place opens
 	replan
 	recovery // an outage ends, now or soon
 )
 
-type transmitter struct {
-	input, wavelength int
-	peer              int // -1 when dark
-	window            span
-	alarm             units.Time  // of its last retry
-	sending           wire.Packet // Size is 0 when it is idle
-	via               int         // the peer that sending goes to
-	buffer            *occupancy  // that counts sending, if any does
-}
-
-func newCircuitSwitch(b base) *circuitSwitch {
+func (k *Circuit) newCircuitSwitch(b base, site part.Site) *circuitSwitch {
 	channels := b.Inputs * b.Wavelengths
 	n := &circuitSwitch{
 		buffered: buffered{base: b}, edges: make([]*edge, b.Inputs*b.Outputs), ready: newWorklist(channels),
-		own: make([]int, b.Inputs), pending: newBitsets(b.Inputs, b.Outputs),
+		own: make([]int, b.Inputs), pending: newBitsets(b.Inputs, b.Outputs), behind: map[flowAt]slab.Queue{},
+		hosts: site.Hosts, trains: b.out.Train != nil && b.outages == nil && k.Routing == Direct,
 	}
 	for i := range channels {
 		n.transmitters = append(n.transmitters, transmitter{input: i / b.Wavelengths, wavelength: i % b.Wavelengths,
 			peer: -1})
+	}
+	if k.PacketSwitch != nil {
+		n.uplinks, n.below = n.addSideLinks(wire.PerByte(k.PacketSwitch.Rate)), k.PacketSwitch.Below
+	}
+	if n.hosts {
+		n.inRack = n.addSideLinks(0)
 	}
 	return n
 }
@@ -106,9 +118,13 @@ func (n *circuitSwitch) Advance(arrivals []wire.Packet, end units.Time) error {
 func (n *circuitSwitch) fire(now units.Time, s signal) {
 	switch s.kind {
 	case sent:
+		// The end of a train that was stopped short is still among the events.
+		if t := &n.transmitters[s.place]; t.ends == now && t.sending.Size > 0 {
+			n.finish(int(s.place), now)
+		}
+	case lands:
 		n.lastChange = now
-		n.finish(&n.transmitters[s.place])
-		n.ready.add(int(s.place))
+		n.land(n.store.Take(slab.Handle(s.place)))
 	case retry:
 		n.ready.add(int(s.place))
 	case pairOpens:
@@ -119,21 +135,6 @@ func (n *circuitSwitch) fire(now units.Time, s signal) {
 			n.alert(e)
 		}
 	}
-}
-
-func (n *circuitSwitch) finish(t *transmitter) {
-	p := &t.sending
-	if t.buffer != nil {
-		t.buffer.leave(p.Size)
-	}
-	if t.via != int(p.Output) {
-		p.Marks |= wire.SecondLeg
-		onward := n.edge(t.via, int(p.Output))
-		n.push(&onward.relayed, p)
-		n.alert(onward)
-	}
-	p.Size, t.buffer = 0, nil
-	n.sending--
 }
 
 // alert makes the transmitters of an edge's port look for work in this instant.
@@ -158,26 +159,25 @@ func (n *circuitSwitch) redirect(channel, peer int, opens units.Time) {
 }
 
 func (n *circuitSwitch) decide(now units.Time) error {
-	if n.outages != nil && now-n.lastChange > n.patience && n.stalled(now) {
-		return nil
-	}
-	if now >= n.alarm || n.alarm == wire.Never {
+	asleep := n.outages != nil && now-n.lastChange > n.patience && n.stalled(now)
+	if !asleep && (now >= n.alarm || n.alarm == wire.Never) {
 		next, err := n.control.plan(now)
 		if err != nil {
 			return err
 		}
 		n.wake(&n.alarm, next, signal{kind: replan})
 	}
-	ready := n.ready.take()
-	if n.relays != nil && len(ready) > 1 { // they compete for room at the relays
-		random.Shuffle(&n.stream, ready)
+	for _, channel := range n.readyInOrder(now) {
+		if !asleep || n.transmitters[channel].side != nil {
+			n.transmit(channel, now)
+		}
 	}
-	for _, channel := range ready {
-		n.transmit(channel, now)
+	if asleep {
+		return nil
 	}
 	for _, e := range n.touched {
-		e.touched = false
-		waiting := e.unsent.packets + e.relayed.waiting
+		waiting := e.unsent.packets + e.ahead + e.relayed.waiting
+		e.touched, e.ahead = false, 0
 		e.backlog.Observe(now, waiting)
 		if waiting > 0 && e.alarm <= now {
 			n.wake(&e.alarm, n.control.opening(e.input, e.output, now),
@@ -186,6 +186,23 @@ func (n *circuitSwitch) decide(now units.Time) error {
 	}
 	n.touched = n.touched[:0]
 	return nil
+}
+
+// readyInOrder returns the transmitters that look for work in this instant, in the order in which they may take it.
+func (n *circuitSwitch) readyInOrder(now units.Time) []int {
+	ready := n.ready.take()
+	switch {
+	case len(ready) < 2:
+		return ready
+	case n.relays != nil: // They compete for room at the relays.
+		random.Shuffle(&n.stream, ready)
+	case n.Wavelengths > 1:
+		slices.Sort(ready)
+	}
+	if n.hosts {
+		n.byLongestWait(ready, now)
+	}
+	return ready
 }
 
 // stalled reports whether an outage is what keeps the packets waiting. Otherwise a user's matcher is.
@@ -206,62 +223,4 @@ func (n *circuitSwitch) wake(alarm *units.Time, at units.Time, s signal) {
 	*alarm = at
 }
 
-// transmit starts a packet on an idle transmitter, or else sets it to retry when that could help.
-func (n *circuitSwitch) transmit(channel int, now units.Time) {
-	t := &n.transmitters[channel]
-	if t.sending.Size > 0 {
-		return
-	}
-	if now >= t.window.to {
-		n.control.aim(t, now)
-	}
-	var direct *edge
-	if t.peer >= 0 {
-		direct = n.edges[t.input*n.Outputs+t.peer]
-	}
-	wanted := direct != nil && direct.waiting+direct.relayed.waiting > 0 || n.relays != nil && n.own[t.input] > 0
-	switch {
-	case !wanted:
-	case now < t.window.from:
-		n.wake(&t.alarm, t.window.from, signal{retry, int32(channel)})
-	case t.peer < 0 || n.outages.down(t.peer, now) || !n.load(t, direct, t.window.to-now):
-		next := t.window.to
-		if n.relays != nil { // a relay may have room by the next slot
-			next = min(next, wire.RoundUp(now+1, n.relays.cycle.Slot))
-		}
-		n.wake(&t.alarm, next, signal{retry, int32(channel)})
-	default:
-		t.via, n.lastChange = t.peer, now
-		n.sending++
-		n.events.Push(now+n.Hold(t.sending.Size), signal{sent, int32(channel)})
-		o := n.out.Add(&t.sending, now)
-		o.Wavelength = uint8(t.wavelength)
-		if t.via != int(o.Output) {
-			o.Output, o.Marks = uint16(t.via), wire.Relayed
-		}
-	}
-}
-
-// load gives a transmitter a packet that fits the room left in its window: one that it relays, else
-// its own for that peer, else one that the peer will relay. It reports whether there was one.
-func (n *circuitSwitch) load(t *transmitter, e *edge, room units.Time) bool {
-	own := e != nil && n.headFits(&e.queue, room)
-	if e != nil && n.headFits(&e.relayed, room) && (!own || n.level(n.head(&e.relayed)) <= n.level(n.head(&e.queue))) {
-		t.sending, t.buffer = *n.pop(&e.relayed, e.relayed.first()), &e.held
-		n.touch(e)
-		return true
-	}
-	if !own {
-		e = n.offload(t.input, t.peer, room)
-	}
-	if e != nil {
-		n.takeOwn(e, t)
-		n.touch(e)
-	}
-	return e != nil
-}
-
 func (n *circuitSwitch) Next() units.Time { return n.events.Next() }
-
-// Held counts a first leg too, whose packet has yet to be reported.
-func (n *circuitSwitch) Held(units.Time) int { return n.store.Len() + n.sending }

@@ -190,13 +190,14 @@ func TestTwoHopKeepsToTheSchedule(t *testing.T) {
 		}
 		var legs []leg
 		for _, o := range c.outcomes {
-			last := leg{o, route{int(o.Input), int(o.Output)}, o.At}
+			sent := c.arrivals[o.Tag]
+			last := leg{o, route{int(sent.Input), int(o.Output)}, sent.At}
 			if i := slices.IndexFunc(c.firstLegs, func(first wire.Outcome) bool { return first.Tag == o.Tag }); i >= 0 {
 				first := c.firstLegs[i]
-				legs = append(legs, leg{first, route{int(o.Input), int(first.Output)}, o.At})
+				legs = append(legs, leg{first, route{last.from, int(first.Output)}, sent.At})
 				last.from, last.ready = int(first.Output), first.Start+c.length(first.Packet)
 			}
-			if relayed := last.from != int(o.Input); relayed != (o.Marks&wire.SecondLeg != 0) || relayed && o.Fate != wire.Delivered {
+			if relayed := last.from != int(sent.Input); relayed != (o.Marks&wire.Travelling != 0) || relayed && o.Fate != wire.Delivered {
 				t.Fatalf("%+v ends its way from port %d", o, last.from)
 			}
 			if o.Fate == wire.Delivered {
@@ -217,7 +218,7 @@ func TestTwoHopKeepsToTheSchedule(t *testing.T) {
 			}
 			direct, head := route{l.from, int(c.arrivals[l.Tag].Output)}, l.ready
 			for _, other := range legs {
-				if other.from == l.from && (other.Marks^l.Marks)&wire.SecondLeg == 0 && int(c.arrivals[other.Tag].Output) == direct.to && other.Start < l.Start {
+				if other.from == l.from && (other.Marks^l.Marks)&wire.Travelling == 0 && int(c.arrivals[other.Tag].Output) == direct.to && other.Start < l.Start {
 					head = max(head, other.Start)
 				}
 			}

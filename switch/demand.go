@@ -49,7 +49,7 @@ func (g *greedy) opening(_, _ int, _ units.Time) units.Time { return wire.Never 
 func (g *greedy) aim(t *transmitter, now units.Time) { t.window.to = now - now%g.Slot + g.Slot }
 
 func (g *greedy) plan(now units.Time) (units.Time, error) {
-	if g.node.store.Len() == 0 {
+	if g.node.claimants == 0 {
 		return wire.Never, nil
 	}
 	if g.next < now+g.delay { // there was nothing to plan for a while

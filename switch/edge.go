@@ -4,22 +4,32 @@ import (
 	"iter"
 	"slices"
 
+	"opsemu.example/opsemu/internal/emulate/slab"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
 
-// An edge is what waits at one port of a circuit switch for one output.
+// An edge is what waits at one port of a circuit switch for one link.
 //
-// A resident flow is one entry in its queue, from which packets are cut as they are sent. It stands
-// for data at the source, and so takes no place in the buffer.
+// Flows take turns in its queue, so each has one entry there. That of a resident flow stands for data at
+// the source, whose packets are pulled as they are sent, and takes no place in the buffer. That of
+// another flow is its first packet, and the others wait behind it.
 type edge struct {
 	queue
 	input, output int
 	relayed       queue      // packets that the port forwards for others
 	unsent        workload   // of its own
+	resident      units.Size // the bytes of that which are still at the source
+	ahead         int        // packets that trains have booked in this instant, and that still wait
 	checked       units.Time // the longest packet that the schedule is known to carry
 	alarm         units.Time // when it was last told to look for its circuit
 	touched, busy bool       // it is on the node's list of that name
+}
+
+// A flowAt is a flow that has packets at an edge.
+type flowAt struct {
+	edge *edge
+	flow slab.Handle
 }
 
 // A workload is some packets, with the time that they take to send.
@@ -45,78 +55,149 @@ func (n *circuitSwitch) edge(input, output int) *edge {
 }
 
 func (n *circuitSwitch) arrive(p *wire.Packet) error {
+	p.Marks &^= wire.Contended // Arriving together at different edges is no rivalry.
+	if p.Resident() {
+		share, wanted := n.out.Senders[p.Input].Claim(p)
+		if !wanted {
+			return nil
+		}
+		p.Tag = n.shares.Add(share)
+	}
+	if side := n.sideFor(p); side >= 0 {
+		n.join(n.transmitters[side].side, p)
+		n.ready.add(side)
+		return nil
+	}
 	if err := n.control.resume(p.At); err != nil {
 		return err
 	}
-	p.Marks &^= wire.Contended // arriving together at different edges is no rivalry
 	e := n.edge(int(p.Input), int(p.Output))
-	length := n.Hold(n.nextSize(p))
-	if length > e.checked {
+	if length := n.Hold(n.nextSize(p)); length > e.checked {
 		if err := n.control.Check(e.input, e.output, length); err != nil {
 			return err
 		}
 		e.checked = length
 	}
+	if p.Resident() || n.admit(&e.held, nil, p) {
+		n.queueOwn(e, p)
+	}
+	return nil
+}
+
+// queueOwn adds a packet or a resident flow to the port's own queue for a circuit.
+func (n *circuitSwitch) queueOwn(e *edge, p *wire.Packet) {
+	n.stopTrains(e, p.At)
 	if p.Resident() {
-		f := n.out.Flow(p)
-		full, rest := f.Size/units.Size(f.PacketSize), uint32(f.Size%units.Size(f.PacketSize))
-		e.unsent.add(int(full), f.PacketSize, n.Hold(f.PacketSize))
+		share := n.shares.At(p.Tag)
+		full, rest := share.Left/units.Size(share.Size), uint32(share.Left%units.Size(share.Size))
+		e.unsent.add(int(full), share.Size, n.Hold(share.Size))
 		e.unsent.add(int(min(rest, 1)), rest, n.Hold(rest))
-	} else if n.admit(&e.held, nil, p) {
-		e.unsent.add(1, p.Size, length)
+		e.resident += share.Left
 	} else {
-		return nil
+		e.unsent.add(1, p.Size, n.Hold(p.Size))
 	}
 	if e.waiting == 0 {
 		n.pending[e.input].add(e.output)
+		n.own[e.input]++
+		n.claimants++
 	}
 	if !e.busy {
 		e.busy, n.busy = true, append(n.busy, e)
 	}
-	n.own[e.input]++
 	n.lastChange = p.At
-	n.push(&e.queue, p)
-	if e.waiting > 1 && n.levels == 1 && n.relays == nil { // the transmitters have seen the head of the queue
+	seen := e.waiting > 0 && n.levels == 1 && n.relays == nil && !n.hosts // The transmitters know the head of the queue.
+	n.join(e, p)
+	if seen {
 		n.touch(e)
 	} else {
 		n.alert(e)
 	}
-	return nil
+}
+
+// join puts an entry at the back of an edge's queue, or a packet behind the others of its flow.
+func (n *circuitSwitch) join(e *edge, p *wire.Packet) {
+	if p.Marks&wire.InFlow == 0 || p.Resident() {
+		n.push(&e.queue, p)
+		return
+	}
+	behind, listed := n.behind[flowAt{e, p.Tag}]
+	if listed {
+		n.store.Push(&behind, *p)
+	} else {
+		n.push(&e.queue, p)
+	}
+	n.behind[flowAt{e, p.Tag}] = behind
+}
+
+// takeTurn takes a packet from the first entry of one of an edge's priorities, whose flow then goes to the back.
+func (n *circuitSwitch) takeTurn(e *edge, f *fifoQueue, now units.Time, into *wire.Packet) {
+	if head := n.store.Front(&f.Queue); head.Resident() {
+		share := n.shares.At(head.Tag)
+		n.out.Senders[e.input].Pull(share, now, into)
+		if share.Left > 0 {
+			if n.hosts { // The flow goes behind those that start while its packet is on the host's link.
+				head.At = n.out.Senders[e.input].Ready(share)
+			}
+			n.store.Rotate(&f.Queue)
+		} else {
+			n.shares.Release(n.pop(&e.queue, f).Tag)
+		}
+		return
+	}
+	*into = *n.pop(&e.queue, f)
+	if into.Marks&wire.InFlow == 0 {
+		return
+	}
+	key := flowAt{e, into.Tag}
+	if behind := n.behind[key]; behind.Len() > 0 {
+		next := n.store.Pop(&behind)
+		n.push(&e.queue, &next)
+		n.behind[key] = behind
+	} else {
+		delete(n.behind, key)
+	}
+}
+
+// takeOwn moves the next of an edge's own packets to a transmitter.
+func (n *circuitSwitch) takeOwn(e *edge, f *fifoQueue, t *transmitter, now units.Time) {
+	resident := n.store.Front(&f.Queue).Resident()
+	n.takeTurn(e, f, now, &t.sending)
+	e.unsent.add(-1, t.sending.Size, n.Hold(t.sending.Size))
+	if resident {
+		e.resident -= units.Size(t.sending.Size)
+	} else {
+		t.buffer = &e.held
+	}
+	if e.waiting == 0 {
+		n.pending[e.input].remove(e.output)
+		n.own[e.input]--
+		n.claimants--
+	}
+	n.touch(e)
 }
 
 // nextSize returns the size of a packet, or of the next that a resident flow will send.
 func (n *circuitSwitch) nextSize(p *wire.Packet) uint32 {
 	if p.Resident() {
-		return n.out.Flow(p).NextSize()
+		return n.shares.At(p.Tag).NextSize()
 	}
 	return p.Size
 }
 
-func (n *circuitSwitch) headFits(q *queue, room units.Time) bool {
-	return q.waiting > 0 && n.Hold(n.nextSize(n.head(q))) <= room
-}
-
-// takeOwn moves the next of an edge's own packets to a transmitter.
-func (n *circuitSwitch) takeOwn(e *edge, t *transmitter) {
-	t.sending = *n.head(&e.queue)
-	whole := true
-	if t.sending.Resident() {
-		f := n.out.Flow(&t.sending)
-		t.sending.Size = f.NextSize()
-		f.Unsent -= units.Size(t.sending.Size)
-		whole = f.Unsent == 0
-	} else {
-		t.buffer = &e.held
+// offers returns the priority of a queue whose turn it is, if its first packet can start now and fits
+// the room that is left in a window. Otherwise it returns nil.
+func (n *circuitSwitch) offers(q *queue, now, room units.Time) *fifoQueue {
+	if q.waiting == 0 {
+		return nil
 	}
-	e.unsent.add(-1, t.sending.Size, n.Hold(t.sending.Size))
-	if !whole {
-		return
+	f := q.first()
+	if n.hosts {
+		f = n.firstReady(q, now)
 	}
-	n.pop(&e.queue, e.first())
-	n.own[e.input]--
-	if e.waiting == 0 {
-		n.pending[e.input].remove(e.output)
+	if f == nil || n.Hold(n.nextSize(n.store.Front(&f.Queue))) > room {
+		return nil
 	}
+	return f
 }
 
 // claims yields the edges that have packets, and an output that works at one of two times.

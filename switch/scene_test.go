@@ -115,22 +115,29 @@ type report struct {
 	backlog   wire.Backlog
 }
 
+func (r *report) Journey(*wire.Packet) *wire.Journey { return nil }
+
+// Carry stands for links of no length.
+func (r *report) Carry(o *wire.Outcome, link int) bool {
+	first := *o
+	first.Output = uint16(link)
+	r.firstLegs = append(r.firstLegs, first)
+	o.At, o.Input, o.Marks = o.Start+units.Time(o.Size), uint16(link), wire.Travelling
+	return true
+}
+
 type failer interface{ Fatalf(string, ...any) }
 
 func (s *scene) play(t failer) (r report) {
 	s.PerByte, r.outcomes = 1, make([]wire.Outcome, len(s.arrivals))
 	out := &wire.Outbox{Receive: func(outcomes []wire.Outcome) {
 		for _, o := range outcomes {
-			switch {
-			case o.Marks&wire.Relayed != 0:
-				r.firstLegs = append(r.firstLegs, o)
-			case r.outcomes[o.Tag].Size > 0:
+			if r.outcomes[o.Tag].Size > 0 {
 				t.Fatalf("packet %d was settled twice", o.Tag)
-			default:
-				r.outcomes[o.Tag] = o
 			}
+			r.outcomes[o.Tag] = o
 		}
-	}}
+	}, Carrier: &r}
 	fabric := wire.Fabric{Inputs: int(s.Inputs), Outputs: int(s.Outputs), Wavelengths: int(s.Wavelengths), Timing: s.Timing}
 	offsets := slices.ContainsFunc(s.classes, func(c wire.Class) bool { return c.Offset > 0 })
 	blueprint, _ := s.traits().Build(part.Site{Fabric: fabric, Circuits: s.circuits, Classes: s.classes, Offsets: offsets})

@@ -16,17 +16,12 @@ func defineCircuits(c *Config) definition {
 	traits.ControlDelay, traits.Relays, traits.Rotates = k.ControlDelay, k.Routing == TwoHop, k.Schedule == Rotor
 	traits.Timetabled, traits.Foreseeable, traits.FIFO = timetabled, timetabled, timetabled && k.Schedule == Rotor
 	traits.Reorders = traits.Relays
-	if k.PacketSwitch == nil {
-		return definition{traits, c.prepareCircuits}
+	if k.PacketSwitch != nil {
+		traits.Hybrid, traits.Reorders, traits.Rotates = true, true, false
+		traits.ElectronicRate = k.PacketSwitch.Rate
+		traits.Lossless = traits.Lossless && k.PacketSwitch.Packets == units.Unlimited
 	}
-	traits.Hybrid, traits.Reorders, traits.Rotates = true, true, false
-	traits.ElectronicRate = k.PacketSwitch.Rate
-	traits.Lossless = traits.Lossless && k.PacketSwitch.Packets == units.Unlimited
-	return definition{traits, func(site part.Site) builder {
-		circuits := c.prepareCircuits(site)
-		node := func(b base) wire.Node { return newHybridFabric(b, k.PacketSwitch, circuits.node(b)) }
-		return builder{node, circuits.circuits}
-	}}
+	return definition{traits, c.prepareCircuits}
 }
 
 // fixed reports whether the schedule is a cycle that takes no notice of the queues.
@@ -39,7 +34,7 @@ func (c *Config) prepareCircuits(site part.Site) builder {
 		return k.prepareCycle(site)
 	case k.Schedule == Demand:
 		return builder{circuits: onDemand(slots), node: func(b base) wire.Node {
-			n := newCircuitSwitch(b)
+			n := k.newCircuitSwitch(b, site)
 			return n.obey(newGreedy(n, slots, k.ControlDelay), slots.Slot)
 		}}
 	}
@@ -48,7 +43,7 @@ func (c *Config) prepareCircuits(site part.Site) builder {
 		carries.Slot = wire.Never
 	}
 	return builder{circuits: carries, node: func(b base) wire.Node {
-		n := newCircuitSwitch(b)
+		n := k.newCircuitSwitch(b, site)
 		control, err := newAdaptive(n, slots, carries, c.choosers(n, slots))
 		if err != nil {
 			return refused{err: err}
@@ -76,10 +71,10 @@ func (c *Config) choosers(n *circuitSwitch, slots wire.CircuitSlots) newChooser 
 func (k *Circuit) prepareCycle(site part.Site) builder {
 	cycle := newCycle(site.Fabric, site.Circuits, k.Routing == TwoHop)
 	return builder{circuits: cycle, node: func(b base) wire.Node {
-		if !cycle.twoHop && !site.Resident && b.levels == 1 {
+		if !cycle.twoHop && !site.Flows && k.PacketSwitch == nil && b.levels == 1 {
 			return newTimetable(b, cycle)
 		}
-		n := newCircuitSwitch(b)
+		n := k.newCircuitSwitch(b, site)
 		if cycle.twoHop {
 			n.relays = newRelays(cycle)
 		}

@@ -15,7 +15,7 @@ import (
 
 func init() {
 	definitions[AllReduce] = definition{
-		traits: part.Source{Scripted: true, Once: true, Flows: true},
+		traits: part.Source{Scripted: true, Once: true, Flows: true, Resident: true},
 		takes:  "size message algorithm iterations compute", needs: "message", offer: offerAllReduce,
 	}
 }

@@ -28,7 +28,7 @@ type Config struct {
 	Algorithm   Algorithm   `json:"algorithm,omitzero" default:"ring" oneof:"ring halving-doubling" doc:"All-reduce: who exchanges what in each step."`
 	Iterations  units.Count `json:"iterations,omitzero" default:"1" min:"1" max:"1M" doc:"All-reduce: how often it is done."`
 	Compute     units.Time  `json:"compute,omitzero" max:"1h" doc:"All-reduce: the time before each iteration."`
-	Resident    *bool       `json:"resident,omitzero" doc:"Flows are whole in memory at their start, and use every wavelength. Unset, true for all-reduce alone."`
+	Resident    *bool       `json:"resident,omitzero" doc:"Flows are whole in memory at their start, and use every wavelength. Unset, true for all-reduce, and on circuits, unless a shaper or a circuit's limited buffer needs them paced."`
 	ResendAfter units.Time  `json:"resend_after,omitzero" min:"1ps" max:"1h" doc:"Flows: a lost packet is sent again this long after it was sent."`
 
 	File          string        `json:"file,omitzero" file:"true" doc:"The capture, trace or flow list. For flows, the flow-size CDF."`
@@ -41,7 +41,8 @@ type Config struct {
 	MTU           units.Size    `json:"mtu,omitzero" min:"64B" doc:"Captures: larger frames are split, which undoes offload."`
 	TimeUnit      TimeUnit      `json:"time_unit,omitzero" oneof:"s ms us ns ps" doc:"Text files: the unit of times that carry none."`
 	Overhead      units.Size    `json:"overhead,omitzero" max:"1MiB" doc:"Captures and traces: bytes added to each packet. 24B is Ethernet's preamble, gap and FCS."`
-	HostsPerPort  units.Count   `json:"hosts_per_port,omitzero" min:"1" max:"1M" doc:"Traces and flow lists: the file's ports are divided by this. 1 if it is unset."`
+	HostsPerPort  units.Count   `json:"hosts_per_port,omitzero" min:"1" max:"65536" doc:"Traces and flow lists: the file names hosts, so many to each port, each with a link of its own."`
+	HostRate      units.Rate    `json:"host_rate,omitzero" min:"1kbps" max:"8Tbps" doc:"The rate of each host's link. switch.rate if it is unset."`
 	Decapsulate   bool          `json:"decapsulate,omitzero" doc:"Captures: use the packet inside ERSPAN, GRE, VXLAN or an MPLS pseudowire."`
 
 	Shaper *Shaper `json:"shaper,omitzero" doc:"A token bucket on each input channel."`

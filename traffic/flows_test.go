@@ -34,7 +34,8 @@ func TestFlowsOnAChannelTakeTurns(t *testing.T) {
 	list := designtest.Write(t, "flows.txt", "0 0 3500 0\n0 1 2000 500\n0 2 100 10000\n")
 	result, packets := designtest.Record(t, "switch: {inputs: 3, rate: 8Gbps}\nlink: {length: 1us}",
 		"traffic.model=flow-list", "traffic.size=1000B", "traffic.file="+list)
-	want := []string{"0s 1000B 0", "1us 1000B 1", "2us 1000B 0", "3us 1000B 1", "4us 1000B 0", "5us 500B 0", "10us 100B 2"}
+	// The packets are born as if each flow were alone, and leave at 0, 1, 2, 3, 4, 5 and 10 µs.
+	want := []string{"0s 1000B 0", "500ns 1000B 1", "1us 1000B 0", "1.5us 1000B 1", "2us 1000B 0", "3us 500B 0", "10us 100B 2"}
 	if got := sent(packets, 0); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -65,6 +65,8 @@ var scopes = []keys.Scope[Config]{
 		Applies: func(c *Config) bool { return c.Matrix == nil }},
 	{Keys: "hosts", Needs: "when traffic.ports_by is address",
 		Applies: func(c *Config) bool { return c.PortsBy == ByAddress }},
+	{Keys: "host_rate", Needs: "when traffic.hosts_per_port is set",
+		Applies: func(c *Config) bool { return c.HostsPerPort > 0 }},
 	{Keys: "speedup", Needs: "when traffic.model replays a file, without traffic.load",
 		Applies: func(c *Config) bool { return c.Model.Replayed() && c.Load == 0 }},
 }

@@ -1,8 +1,6 @@
 package traffic
 
 import (
-	"cmp"
-
 	"opsemu.example/opsemu/internal/design/keys"
 	"opsemu.example/opsemu/internal/emulate/demand"
 	"opsemu.example/opsemu/internal/emulate/wire"
@@ -16,7 +14,7 @@ func (c Config) offer(f wire.Fabric, files demand.Files) (*demand.Offer, error) 
 	o.Gap = o.Sizes.Mean * f.PerByte
 	if definitions[c.Model].traits.Flows {
 		o.PacketSize, o.ResendAfter = uint32(c.Size), c.ResendAfter
-		o.Resident = *cmp.Or(c.Resident, new(c.Model == AllReduce))
+		o.Resident = c.Resident != nil && *c.Resident
 	}
 	if o.Resident && c.Shaper != nil {
 		return nil, fault.Key("traffic.shaper", "this does not go with traffic.resident, whose flows are not paced").

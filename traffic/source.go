@@ -17,6 +17,9 @@ type Packet struct {
 	// A packet enters on the wavelength of its input that is free first, unless it is Tuned to one.
 	Tuned      bool
 	Wavelength uint8
+
+	// With traffic.hosts_per_port, these are the hosts at its two ends, counted from 0 within their ports.
+	InputHost, OutputHost uint16
 }
 
 // A Source plays a finite stream of packets, for all inputs together, in order of time.

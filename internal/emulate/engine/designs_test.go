@@ -245,13 +245,18 @@ func (d *designer) drawTraffic() {
 	case traffic.FlowList:
 		var rows strings.Builder
 		rows.WriteString("id,input,output,bytes,start_ns,after\n")
-		depends := d.sometimes()
+		depends, hosts := d.sometimes(), 1
+		if d.Network == nil && d.sometimes() {
+			hosts = 3
+			c.HostsPerPort, c.HostRate = 3, pick[units.Rate](d, 0, 40e9, 300e9)
+		}
 		for i, p := range d.packets(40) {
 			after := ""
 			if depends && i > 2 {
 				after = fmt.Sprint(d.random.IntN(i))
 			}
-			fmt.Fprintf(&rows, "%d,%d,%d,%d,%d,%s\n", i, p.Input, p.Output, 7*int64(p.Size), int64(p.Time/ns), after)
+			fmt.Fprintf(&rows, "%d,%d,%d,%d,%d,%s\n", i, p.Input*hosts+i%hosts, p.Output*hosts+i/2%hosts, 7*int64(p.Size),
+				int64(p.Time/ns), after)
 		}
 		c.File = d.write("flows.txt", rows.String())
 	case traffic.AllReduce:

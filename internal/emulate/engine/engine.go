@@ -1,5 +1,5 @@
-// Package engine runs replications: the input ports, the merge, the node or the network, and the
-// statistics, one window of time after another.
+// Package engine runs replications: the input ports, each on its goroutine, the merge, the node or the
+// fabric, and the statistics, one window of time after another.
 //
 // Time is virtual. No result depends on the length of the windows, on the order of goroutines or on
 // the number of cores.
@@ -39,14 +39,14 @@ var (
 // Setup is all that a replication needs.
 type Setup struct {
 	tally.Rules
-	Seed     uint64
-	Sources  []Source // by class
-	Files    []File
-	Treats   wire.Classes // how the nodes treat each class
-	Framer   func(wire.Timing, *wire.InputState) wire.Framer
-	Node     wire.Blueprint // of a switch
-	Layout   *fabric.Layout // nil if that switch is the only node
-	Circuits bool           // the node takes resident flows whole
+	Seed    uint64
+	Sources []Source // by class
+	Files   []File
+	Treats  wire.Classes // how the nodes treat each class
+	Framer  func(wire.Timing, *wire.InputState) wire.Framer
+	Node    wire.Blueprint // of a switch
+	Layout  *fabric.Layout // nil if that switch is the only node
+	Hosts   Hosts
 
 	// Cooldown is how long the generators go on after Until, because measured packets still meet theirs.
 	Cooldown units.Time
@@ -56,6 +56,15 @@ type Setup struct {
 	Workers int // at most
 	Window  int // packets to aim for in a window; 0 lets the engine choose
 	Backlog int // 0 is BacklogLimit
+	// PacketByPacket keeps a node from playing trains, which give the same figures.
+	PacketByPacket bool
+}
+
+// Hosts are the hosts behind each port, each with a link of its own. The zero value is none.
+type Hosts struct {
+	PerPort     int
+	wire.Timing                // of a host's link
+	Layout      *fabric.Layout // of the links that lead to them
 }
 
 // A Source is where one class's packets come from.
@@ -63,6 +72,8 @@ type Source struct {
 	*demand.Offer
 	Lead     uint8      // the first class of the same origin, which alone has its Stream or its Job
 	SkipSelf bool       // a packet for its own port is delivered at the edge
+	Hosted   bool       // its packets come from hosts, and go to hosts
+	Bucket   uint8      // the first class that meets the same shaper
 	Begins   units.Time // if it plays once: its first moment, on its own clock
 }
 
@@ -71,6 +82,20 @@ type File struct {
 	Lead uint8
 	// Open returns a source whose times are later by shift, and which ends at until.
 	Open func(shift, until units.Time) (traffic.Source, error)
+}
+
+func (s *Setup) hasFlows() bool {
+	return slices.ContainsFunc(s.Sources, func(source Source) bool { return source.PacketSize > 0 })
+}
+
+// pullsAny reports whether the node pulls the packets of some class.
+func (s *Setup) pullsAny() bool {
+	return slices.ContainsFunc(s.Treats, func(class wire.Class) bool { return class.Pulled })
+}
+
+// staysHome reports whether a packet is for its own port, and does not pass the switch.
+func (s *Setup) staysHome(p *wire.Packet) bool {
+	return p.Input == p.Output && s.Sources[p.Class].SkipSelf
 }
 
 // mixed reports whether some classes play once beside others that are steady.
@@ -113,6 +138,7 @@ type Replication struct {
 	Classes []Share       // of each
 	Backlog *wire.Backlog // nil if the node has no queue
 
+	Emulated   int64      // packets, those of the warm-up included
 	InputBurst units.Size // the largest that a shaper was offered
 }
 
@@ -145,8 +171,9 @@ type Run struct {
 
 // A worker is what passes from one replication to the next: the totals, and memory to use again.
 type worker struct {
-	totals []*tally.Totals // by class
-	window merge.Window
+	totals    []*tally.Totals // by class
+	window    merge.Window
+	stretches [2]stretch
 }
 
 func newWorker(s *Setup) *worker {
@@ -252,4 +279,12 @@ func (r *Run) Totals() (all *tally.Totals, classes []*tally.Totals) {
 	}
 	all.Close(rules)
 	return all, classes
+}
+
+// Emulated returns how many packets the replications have played, measured or not.
+func (r *Run) Emulated() (packets int64) {
+	for i := range r.Replications {
+		packets += r.Replications[i].Emulated
+	}
+	return packets
 }

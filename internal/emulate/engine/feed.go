@@ -12,8 +12,7 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// A feed is the one reader of a file. It reads ahead on a goroutine of its own, and deals each
-// window's packets to the ports.
+// A feed is the one reader of a file. It reads ahead on a goroutine of its own.
 type feed struct {
 	full, empty chan []traffic.Packet
 	chunk, left []traffic.Packet
@@ -80,22 +79,10 @@ func (f *feed) next() units.Time {
 	return f.left[0].Time
 }
 
-// deal hands out at most limit packets from before end, and returns the time of the next.
-func (f *feed) deal(ports []*port, end units.Time, limit int) units.Time {
-	for f.next() < end && limit > 0 {
-		n := sort.Search(min(len(f.left), limit), func(i int) bool { return f.left[i].Time >= end })
-		for _, packet := range f.left[:n] {
-			p := ports[packet.Input]
-			if !f.flows {
-				p.inbox = append(p.inbox, packet)
-				continue
-			}
-			p.startFlow(wire.FlowStart{
-				At: packet.Time, Size: packet.Size, ID: f.dealt, Output: uint16(packet.Output), Class: packet.Class,
-			}, anyLane)
-			f.dealt++
-		}
-		f.left, limit = f.left[n:], limit-n
-	}
-	return f.next()
+// take returns the next packets from before end, at most limit of them. They hold until the next call.
+func (f *feed) take(end units.Time, limit int) []traffic.Packet {
+	n := sort.Search(min(len(f.left), limit), func(i int) bool { return f.left[i].Time >= end })
+	packets := f.left[:n]
+	f.left = f.left[n:]
+	return packets
 }

@@ -12,20 +12,22 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// feedback starts the flows that wait for others, and sends lost packets again.
+// feedback is the senders' calendar: it starts the flows that wait for others, and returns lost packets.
 //
 // Both follow from outcomes, so a window must end before anything that it brings could be due. It ends
 // at the earliest moment at which a watched flow could complete, or a lost packet could return.
 type feedback struct {
 	*Setup
-	ports []*port
-	jobs  []demand.Job // by lead class
-	due   agenda
+	intake *intake
+	jobs   []demand.Job // by lead class
+	due    agenda
 
-	watched [64]int // flows, by their urgency
+	watched [64]int // flows, by their LookaheadLog2
 	watches int     // in all
 	// perByte is the least time that each byte of a flow takes, over all the ways that it may use.
 	perByte float64
+	fixed   units.Time // the least time from a packet's report to its first bit's arrival
+	trains  bool       // a node that pulls may report all but a flow's last packet late
 	retry   units.Time // the least time from a loss to its resending; Never if nothing is resent
 }
 
@@ -69,14 +71,14 @@ func (a *agenda) Pop() any {
 	return last
 }
 
-func newFeedback(s *Setup, ports []*port) *feedback {
-	f := &feedback{Setup: s, ports: ports, jobs: make([]demand.Job, len(s.Sources)), retry: wire.Never}
-	f.perByte = s.PerByte / float64(s.Wavelengths)
-	if s.ElectronicPerByte > 0 {
-		f.perByte = min(f.perByte, s.ElectronicPerByte)
-	}
+func newFeedback(s *Setup, in *intake, trains bool) *feedback {
+	f := &feedback{Setup: s, intake: in, jobs: make([]demand.Job, len(s.Sources)), retry: wire.Never, trains: trains}
+	f.perByte, f.fixed = s.PerByte/float64(s.Wavelengths), s.PerNode
 	if s.Layout != nil { // A flow's packets may reach their destination by several links at once.
 		f.perByte = s.Layout.LeastPerByte() / float64(s.Wavelengths)
+	}
+	if s.Hosts.Layout != nil {
+		f.perByte, f.fixed = min(f.perByte, s.Hosts.PerByte/float64(s.Wavelengths)), 0
 	}
 	for class, source := range s.Sources {
 		if source.ResendAfter > 0 {
@@ -99,6 +101,11 @@ func (f *feedback) releaser(lead uint8, shift units.Time) func(wire.FlowStart) {
 		}
 		heap.Push(&f.due, item{FlowStart: start, kind: release})
 	}
+}
+
+// closesLoop reports whether outcomes can change what the ports send.
+func (f *feedback) closesLoop() bool {
+	return f.retry != wire.Never || slices.ContainsFunc(f.jobs, func(job demand.Job) bool { return job != nil })
 }
 
 // listens reports whether the node's next outcome could make something due.
@@ -129,56 +136,51 @@ func (f *feedback) deal(end units.Time) units.Time {
 			lead := f.Sources[due.Class].Lead
 			f.jobs[lead].Complete(due.ID, due.At, f.releaser(lead, 0))
 		case due.kind == resending:
-			f.ports[due.Input].resend(&due.packet)
+			f.intake.wake(int(due.Input), due.At).resend(due.packet, due.Hosts.From)
 		case due.At < f.Until:
-			flow := f.ports[due.Input].startFlow(due.FlowStart, anyLane)
+			flow := f.intake.wake(int(due.Input), due.At).startFlow(due.FlowStart, anyLane)
 			flow.Watched = true
-			f.watch(flow)
-			end = min(end, wire.Later(due.At, 1<<flow.Urgency))
+			f.watch(flow, due.Class)
+			end = min(end, wire.Later(due.At, 1<<flow.LookaheadLog2))
 		}
 	}
 	return end
 }
 
 // watch files a flow under the least time that must pass between the next report and its completion.
-func (f *feedback) watch(flow *wire.Flow) {
-	full := units.Size(flow.PacketSize)
-	last := (flow.Size-1)%full + 1
-	bytes, tail := units.Size(flow.Pending-1)*full+last, f.Send(uint32(last))
-	if f.Interrupts || f.ElectronicPerByte > 0 || f.Slot > 0 && (f.Packed || flow.PacketSize > f.Payload) || f.Bursts() {
+func (f *feedback) watch(flow *wire.Flow, class uint8) {
+	full, last := units.Size(flow.PacketSize), units.Size(flow.LastSize())
+	bytes := units.Size(flow.Pending-1)*full + last
+	tail := units.Time(float64(last) * f.perByte * float64(f.Wavelengths))
+	switch {
+	case f.Interrupts || f.Slot > 0 && (f.Packed || flow.PacketSize > f.Payload) || f.Bursts():
 		// Some of the packets may be all but sent.
 		bytes, tail = max(bytes-units.Size(f.Wavelengths+1)*full, 0), 0
+	case f.trains && f.Treats[class].Pulled:
+		bytes = 0
 	}
 	// Each packet's time is rounded, perhaps down by half a picosecond.
-	least := max(wire.Picoseconds(max(float64(bytes)*f.perByte-float64(flow.Pending), 0)), tail) + f.PerNode
-	flow.Urgency = uint8(min(bits.Len64(uint64(max(least, 1)))-1, 62))
-	f.watched[flow.Urgency]++
+	least := max(wire.Picoseconds(max(float64(bytes)*f.perByte-float64(flow.Pending), 0)), tail) + f.fixed
+	flow.LookaheadLog2 = uint8(min(bits.Len64(uint64(max(least, 1)))-1, 62))
+	f.watched[flow.LookaheadLog2]++
 	f.watches++
 }
 
-// Progress implements tally.Feedback.
-func (f *feedback) Progress(flow *wire.Flow, class uint8) {
-	f.watched[flow.Urgency]--
+// progress hears that a watched flow has fewer packets pending.
+func (f *feedback) progress(flow *wire.Flow, class uint8) {
+	f.watched[flow.LookaheadLog2]--
 	f.watches--
 	if flow.Pending > 0 {
-		f.watch(flow)
+		f.watch(flow, class)
 	} else if !flow.Lost {
 		heap.Push(&f.due, item{FlowStart: wire.FlowStart{At: flow.End, ID: flow.ID, Class: class}, kind: completion})
 	}
 }
 
-// Resend implements tally.Feedback. A flow that cannot get through gives up in the end.
-func (f *feedback) Resend(t *wire.Trip, flow *wire.Flow) bool {
-	after := f.Sources[t.Class].ResendAfter
-	if after == 0 || flow.Start >= f.sourcesUntil() || flow.Resent >= 100_000+100*flow.Packets() {
-		return false
-	}
-	flow.Resent++
-	packet := t.Packet
-	packet.At = max(wire.Later(t.Born, after), wire.Later(t.Start+t.Ahead, f.retry))
-	start := wire.FlowStart{At: packet.At, ID: flow.ID, Input: t.Input, Output: t.Output, Class: t.Class}
-	heap.Push(&f.due, item{start, resending, packet})
-	return true
+// resendLater gives a lost packet back to its sender at the packet's At.
+func (f *feedback) resendLater(p wire.Packet, flow *wire.Flow) {
+	start := wire.FlowStart{At: p.At, ID: flow.ID, Input: p.Input, Output: p.Output, Hosts: flow.Hosts, Class: p.Class}
+	heap.Push(&f.due, item{start, resending, p})
 }
 
 // stall counts the flows of a class that never started, and shows them to trace if that is not nil.

@@ -251,7 +251,8 @@ func (a *auditor) countBirths(t *rapid.T) {
 type watchedNode struct {
 	wire.Node
 	wire.Fabric
-	circuits bool
+	wire.Carrier
+	carries  bool // some of its packets had no outcome, or several
 	drained  bool // a rehearsal stops before that
 	outbox   wire.Outbox
 	arrivals []wire.Packet
@@ -272,7 +273,10 @@ func (a *auditor) watchNodes() {
 func (a *auditor) watch(blueprint *wire.Blueprint) {
 	build := blueprint.New
 	blueprint.New = func(stream random.Stream, out *wire.Outbox) wire.Node {
-		n := &watchedNode{Fabric: a.Fabric, circuits: a.Circuits, outbox: wire.Outbox{Inputs: out.Inputs, Lead: out.Lead}}
+		n := &watchedNode{Fabric: a.Fabric, outbox: wire.Outbox{Inputs: out.Inputs, Lead: out.Lead, Senders: out.Senders}}
+		if out.Carrier != nil {
+			n.Carrier, n.outbox.Carrier = out.Carrier, n
+		}
 		n.outbox.Receive = func(outcomes []wire.Outcome) {
 			n.outcomes = append(n.outcomes, outcomes...)
 			for i, o := range outcomes {
@@ -291,6 +295,16 @@ func (n *watchedNode) Advance(arrivals []wire.Packet, end units.Time) error {
 	return n.Node.Advance(arrivals, end)
 }
 
+// Carry counts a leg on a circuit as an outcome. A side link is not watched.
+func (n *watchedNode) Carry(o *wire.Outcome, link int) bool {
+	leg := *o
+	leg.Output, n.carries = uint16(link), true
+	if link < n.Outputs {
+		n.outcomes = append(n.outcomes, leg)
+	}
+	return n.Carrier.Carry(o, link)
+}
+
 func (n *watchedNode) check(t *rapid.T) {
 	if !slices.IsSortedFunc(n.arrivals, func(a, b wire.Packet) int { return cmp.Compare(a.At, b.At) }) {
 		t.Fatal("the node's arrivals are out of order")
@@ -307,10 +321,8 @@ func (n *watchedNode) check(t *rapid.T) {
 	})
 	free := make([]units.Time, max(n.Inputs, n.Outputs)*n.Wavelengths)
 	for _, o := range n.outcomes {
-		if o.Marks&wire.Relayed == 0 {
-			unsettled[identity(o.Packet)]--
-		}
-		if o.Fate != wire.Delivered || n.circuits && o.Marks&wire.Electronic != 0 { // a packet switch has links of its own
+		unsettled[identity(o.Packet)]--
+		if o.Fate != wire.Delivered || o.Marks&wire.AtEdge != 0 {
 			continue
 		}
 		channel := &free[int(o.Output)*n.Wavelengths+int(o.Wavelength)]
@@ -321,7 +333,7 @@ func (n *watchedNode) check(t *rapid.T) {
 	}
 	cutsFlows := slices.ContainsFunc(n.arrivals, func(p wire.Packet) bool { return p.Resident() })
 	for p, count := range unsettled {
-		if count != 0 && !cutsFlows && n.drained {
+		if count != 0 && !cutsFlows && !n.carries && n.drained {
 			t.Fatalf("%+v arrived %d more times than it was settled", p, count)
 		}
 	}

@@ -17,8 +17,9 @@ type mux struct {
 
 type waiter struct {
 	wire.Framer
-	level int
-	head  []wire.Packet // its next, if it has been taken from the framer
+	class, level int
+	flows        bool          // its packets are in flows
+	head         []wire.Packet // its next, if it has been taken from the framer
 }
 
 func (w *waiter) next() units.Time {
@@ -26,6 +27,14 @@ func (w *waiter) next() units.Time {
 		return w.head[0].At
 	}
 	return w.Next()
+}
+
+// since returns when the waiter's packet began to wait. That of a flow did so when its turn came.
+func (w *waiter) since() units.Time {
+	if w.flows {
+		return w.head[0].At
+	}
+	return w.head[0].Born
 }
 
 func (m *mux) Next() units.Time {
@@ -55,14 +64,14 @@ func (m *mux) Fill(batch []wire.Packet, end units.Time, limit int) []wire.Packet
 	return batch
 }
 
-// first returns the highest priority that is ready, and of those the one whose packet is the oldest.
+// first returns the highest priority that is ready, and of those the one whose packet has waited longest.
 func (m *mux) first(now units.Time) (first *waiter) {
 	for i := range m.waiters {
 		w := &m.waiters[i]
 		if len(w.head) == 0 || w.head[0].At > now {
 			continue
 		}
-		if first == nil || cmp.Or(cmp.Compare(w.level, first.level), cmp.Compare(w.head[0].Born, first.head[0].Born)) < 0 {
+		if first == nil || cmp.Or(cmp.Compare(w.level, first.level), cmp.Compare(w.since(), first.since())) < 0 {
 			first = w
 		}
 	}

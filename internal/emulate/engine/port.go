@@ -1,137 +1,134 @@
 package engine
 
 import (
+	"fmt"
+	"iter"
+	"runtime/debug"
 	"slices"
-	"sort"
 
+	"opsemu.example/opsemu/internal/emulate/slab"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
 )
 
-// A port is one input. For each window it fills a batch with the packets that reach the node.
+// A port is one input. Its sources, shapers and framers run on a goroutine of its own, which sleeps
+// until a window holds something that is due, and then fills a batch with the packets that reach the node.
 type port struct {
-	*Setup
-	input int
-	lanes []lane
-	state *wire.InputState
-	limit int // packets from each lane in one window
+	sender
+	channels []channel // by wavelength
+	limit    int       // packets from each channel in one window
 
-	inbox  []traffic.Packet // its share of a file's window
-	fresh  []wire.Packet    // on their way from a source to a framer
-	handed []wire.Packet    // resident flows, for a circuit switch
-	batch  []wire.Packet    // while it is served
-	ended  []wire.Outcome   // at the edge
-	work   int              // packets handled
-	last   units.Time       // no packet in the batch is later
-	next   units.Time       // no packet that is still to come is earlier
+	inbox []traffic.Packet // its share of a file's window
+	fresh []wire.Packet    // on their way from a source to a framer
 
-	*births
+	// While it is served:
+	end   units.Time
+	batch []wire.Packet
+	ended []wire.Outcome // at the edge
+	work  int            // packets and flows handled
+	last  units.Time     // no packet in the batch is later
+
+	resume func() (error, bool)
+	stop   func()
 }
 
-// births counts the measured packets of all ports.
-type births struct {
-	offered  [wire.MaxClasses]int64
-	recorder *recorder // nil unless they are traced
+// start starts the port's goroutine. It is a coroutine, since handing it the processor directly costs a
+// tenth of what a channel does, and a closed loop wakes ports for a few packets at a time.
+func (p *port) start() { p.resume, p.stop = iter.Pull(p.run) }
+
+func (p *port) run(yield func(error) bool) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			yield(fmt.Errorf("input %d failed: %v\n%s", p.input, failure, debug.Stack()))
+		}
+	}()
+	for p.fill(); yield(nil); {
+		p.fill()
+	}
 }
 
-// serve appends its packets up to end, or less far if it meets a burst.
-func (p *port) serve(batch []wire.Packet, end units.Time) []wire.Packet {
-	p.batch = batch
-	if len(p.inbox) > 0 {
-		p.takeInbox(end)
-	}
-	p.drawFlows(end)
-	p.batch = append(p.batch, p.handed...)
-	for i := range p.lanes {
-		p.fill(&p.lanes[i], end)
-	}
+// serve has the port append its packets up to end, or less far if it meets a burst, and those that
+// end at the edge.
+func (p *port) serve(batch []wire.Packet, ended []wire.Outcome, end units.Time) error {
+	p.end, p.batch, p.ended = end, batch, ended
+	p.work, p.last = 0, 0
+	err, _ := p.resume()
 	p.work = max(p.work, len(p.batch)-len(batch))
-	p.findNext()
-	return p.batch
+	return err
 }
 
-func (p *port) findNext() {
-	p.next = wire.Never
-	for i := range p.lanes {
-		l := &p.lanes[i]
-		for class := range l.stages {
-			st := &l.stages[class]
-			if st.source != nil {
-				p.next = min(p.next, st.source.Next())
+func (p *port) fill() {
+	if len(p.inbox) > 0 {
+		p.takeInbox()
+	}
+	p.drawFlows()
+	if len(p.handed) > 0 {
+		p.batch = append(p.batch, p.handed...)
+		p.last = max(p.last, slices.MaxFunc(p.handed, byArrival).At)
+		p.handed = p.handed[:0]
+	}
+	ready := p.sendFromHosts()
+	for i := range p.channels {
+		p.fillChannel(&p.channels[i], ready)
+	}
+}
+
+// next returns a time before which no packet is still to come.
+func (p *port) next() units.Time {
+	next, _ := p.hostsDue.First()
+	for w := range p.channels {
+		c := &p.channels[w]
+		next = min(next, c.next())
+		for class := range c.stages {
+			if start := c.stages[class].coming.At; start < next && p.needs(start, class, w) {
+				next = start
 			}
-			if st.coming.At < p.next && p.needs(st) {
-				p.next = st.coming.At
+		}
+	}
+	return next
+}
+
+// drawFlows starts the generators' flows that are due in the window.
+func (p *port) drawFlows() {
+	// The flows of the measured time come first, since they decide whether later ones are needed.
+	for _, until := range [2]units.Time{min(p.end, p.sourcesUntil()), p.end} {
+		for st, w := p.firstFlow(until); st != nil; st, w = p.firstFlow(until) {
+			start := st.coming
+			p.startFlow(start, w)
+			p.work++
+			st.drawFlow(start.Class, start.ID+uint32(p.Wavelengths))
+		}
+	}
+}
+
+// firstFlow returns the stage whose coming flow is the first that is needed before until, and its wavelength.
+func (p *port) firstFlow(until units.Time) (first *stage, wavelength int) {
+	for class := 0; p.lanes != nil && class < len(p.Sources); class++ {
+		for w := range p.channels {
+			if st := &p.channels[w].stages[class]; st.coming.At < until && p.needs(st.coming.At, class, w) {
+				first, wavelength, until = st, w, st.coming.At
 			}
 		}
-		for _, outlet := range l.outlets {
-			p.next = min(p.next, outlet.Next())
+	}
+	return first, wavelength
+}
+
+// sendFromHosts gives the channels what the hosts send in the window, and returns how far that has come.
+func (p *port) sendFromHosts() units.Time {
+	for left := p.limit * p.Wavelengths; ; left-- {
+		due, _ := p.hostsDue.First()
+		if due >= p.end || left == 0 {
+			return min(due, p.end)
 		}
+		p.fresh = append(p.fresh[:0], wire.Packet{})
+		p.sendFromHost(&p.fresh[0])
+		p.offer(&p.channels[p.fresh[0].Wavelength], &p.fresh[0])
 	}
 }
 
-func (p *port) fill(l *lane, end units.Time) {
-	ready := end
-	for class := range l.stages {
-		switch st := &l.stages[class]; {
-		case st.source == nil:
-		case st.framer == nil:
-			p.noteBirths(p.draw(st.source, end))
-		default:
-			p.fresh = st.source.Fill(p.fresh[:0], end, p.limit)
-			p.noteBirths(p.fresh)
-			for i := range p.fresh {
-				p.admit(l, &p.fresh[i])
-			}
-			ready = min(ready, st.source.Next()) // packets not yet drawn may share slots from then on
-		}
-	}
-	for _, outlet := range l.outlets {
-		p.draw(outlet, ready)
-	}
-}
-
-// draw adds a stream's packets to the batch, and returns them.
-func (p *port) draw(stream wire.Stream, end units.Time) []wire.Packet {
-	before := len(p.batch)
-	p.batch = stream.Fill(p.batch, end, before+p.limit)
-	if len(p.batch) > before {
-		p.last = max(p.last, p.batch[len(p.batch)-1].At)
-	}
-	return p.batch[before:]
-}
-
-// admit takes a packet through its class's shaper to its framer.
-func (p *port) admit(l *lane, packet *wire.Packet) {
-	st := &l.stages[packet.Class]
-	p.work++
-	if packet.Input == packet.Output && p.Sources[packet.Class].SkipSelf {
-		p.endAtEdge(*packet, wire.Delivered)
-		return
-	}
-	if st.shaper != nil {
-		st.shaper.Note(packet.At, packet.Size)
-		// Tokens are taken when the channel can send, so what reaches the node keeps to the bucket.
-		at, ok := st.shaper.Admit(max(packet.At, st.framer.Free(packet.At)), packet.Size)
-		if !ok {
-			p.endAtEdge(*packet, wire.Policed)
-			return
-		}
-		packet.At = at
-	}
-	// Past the limit the run is lost. Stop here, since one window of long packets could fill the memory.
-	if p.state.Waiting.Len() <= BacklogLimit {
-		st.framer.Push(packet)
-	}
-}
-
-func (p *port) endAtEdge(packet wire.Packet, fate wire.Fate) {
-	packet.Fate, packet.Marks = fate, packet.Marks|wire.AtEdge
-	p.ended = append(p.ended, wire.Outcome{Packet: packet, Start: packet.At})
-}
-
-// takeInbox gives each of a file's packets to the wavelength that is free first.
-func (p *port) takeInbox(end units.Time) {
+// takeInbox gives each of a file's packets to its host's link, or else to the wavelength that is free first.
+func (p *port) takeInbox() {
 	// All are built before any is copied, since reading back narrow stores at once stalls the processor.
 	p.fresh = slices.Grow(p.fresh[:0], len(p.inbox))[:len(p.inbox)]
 	clear(p.fresh)
@@ -140,96 +137,75 @@ func (p *port) takeInbox(end units.Time) {
 		packet.At, packet.Born, packet.Size = in.Time, in.Time, uint32(in.Size)
 		packet.Input, packet.Output, packet.Class = uint16(in.Input), uint16(in.Output), in.Class
 	}
-	for n := p.pass(end); n < len(p.inbox); n++ {
+	for n := p.passStraight(); n < len(p.inbox); n++ {
 		in, packet := &p.inbox[n], &p.fresh[n]
-		switch {
-		case len(p.lanes) == 1:
-		case in.Tuned:
-			packet.Wavelength = in.Wavelength
-		case len(p.Sources) > 1:
-			packet.Wavelength = uint8(p.book(in.Class, in.Time, p.Occupancy(packet.Size)))
-		default:
-			packet.Wavelength = uint8(p.earliest(func(l *lane) units.Time { return l.stages[0].framer.Free(in.Time) }))
+		p.births.addPackets(p.fresh[n : n+1])
+		if p.Sources[in.Class].Hosted {
+			packet.Tag, packet.Wavelength = slab.Handle(in.OutputHost), in.Wavelength
+			p.pass(wire.Share{Packet: *packet, Left: in.Size, Host: in.InputHost, Tuned: in.Tuned})
+			continue
 		}
-		p.noteBirths(p.fresh[n : n+1])
-		p.admit(&p.lanes[packet.Wavelength], packet)
+		packet.Wavelength = p.wavelengthFor(in)
+		p.offer(&p.channels[packet.Wavelength], packet)
 	}
 	p.inbox = p.inbox[:0]
 }
 
-// earliest returns the first of the lanes that are free soonest.
-func (p *port) earliest(free func(*lane) units.Time) (wavelength int) {
-	soonest := wire.Never
-	for i := range p.lanes {
-		if at := free(&p.lanes[i]); at < soonest {
-			wavelength, soonest = i, at
+func (p *port) wavelengthFor(in *traffic.Packet) uint8 {
+	wavelength := 0
+	switch {
+	case len(p.channels) == 1:
+	case in.Tuned:
+		return in.Wavelength
+	case len(p.Sources) > 1:
+		wavelength, _ = p.book(in.Class, in.Time, p.Occupancy(uint32(in.Size)))
+	default:
+		soonest := wire.Never
+		for w := range p.channels {
+			if free := p.channels[w].stages[0].framer.Free(in.Time); free < soonest {
+				wavelength, soonest = w, free
+			}
 		}
 	}
-	return wavelength
+	return uint8(wavelength)
 }
 
-// book returns the lane that will first have sent what a class's file gave it, and gives it more.
-func (p *port) book(class uint8, at, length units.Time) int {
-	lead := p.Sources[class].Lead
-	wavelength := p.earliest(func(l *lane) units.Time { return l.stages[lead].booked })
-	booked := &p.lanes[wavelength].stages[lead].booked
-	*booked = wire.Later(max(*booked, at), length)
-	return wavelength
-}
-
-// pass moves fresh packets straight to the batch while nothing can hold them, and returns how many.
-func (p *port) pass(end units.Time) int {
-	st := &p.lanes[0].stages[0]
+// passStraight moves fresh packets to the batch while nothing can hold them, and returns how many.
+func (p *port) passStraight() int {
+	st, source := &p.channels[0].stages[0], &p.Sources[0]
 	line, ok := st.framer.(wire.Passer)
-	if !ok || len(p.lanes) > 1 || len(p.Sources) > 1 || st.shaper != nil || p.Sources[0].SkipSelf {
+	if !ok || len(p.channels) > 1 || len(p.Sources) > 1 || st.bucket != nil || source.SkipSelf || source.Hosted {
 		return 0
 	}
-	n := line.Pass(p.fresh, end)
+	n := line.Pass(p.fresh, p.end)
 	if n > 0 {
-		p.noteBirths(p.fresh[:n])
-		p.batch, p.work, p.last = append(p.batch, p.fresh[:n]...), p.work+n, p.fresh[n-1].At
+		p.births.addPackets(p.fresh[:n])
+		p.batch = append(p.batch, p.fresh[:n]...)
+		p.last = p.fresh[n-1].At
 	}
 	return n
 }
 
 // inputBurst returns the largest burst that any of its shapers was offered.
 func (p *port) inputBurst() (burst units.Size) {
-	for _, l := range p.lanes {
-		for _, st := range l.stages {
-			if st.shaper != nil {
-				burst = max(burst, st.shaper.InputBurst())
+	for _, c := range p.channels {
+		for _, st := range c.stages {
+			if st.bucket != nil {
+				burst = max(burst, st.bucket.InputBurst())
 			}
 		}
 	}
 	return burst
 }
 
-// recycle empties what the port has handed over, and keeps its memory.
-func (p *port) recycle() {
-	p.batch, p.handed, p.ended = nil, p.handed[:0], p.ended[:0]
-	p.work, p.last = 0, 0
-}
-
-// noteBirths counts the measured ones among new packets, which are in order of birth.
-func (p *port) noteBirths(packets []wire.Packet) {
-	if len(packets) > 0 && packets[0].Born < p.From {
-		packets = packets[sort.Search(len(packets), func(i int) bool { return packets[i].Born >= p.From }):]
+// starting reports whether a class that plays once has a flow still to start.
+func (p *port) starting() bool {
+	for _, c := range p.channels {
+		for class, st := range c.stages {
+			if p.Classes[class].Once && st.coming.At != wire.Never {
+				return true
+			}
+		}
 	}
-	for len(packets) > 0 && packets[len(packets)-1].Born >= p.Until {
-		packets = packets[:len(packets)-1]
-	}
-	if len(p.Sources) == 1 && p.recorder == nil {
-		p.offered[0] += int64(len(packets))
-		return
-	}
-	for i := range packets {
-		p.births.add(packets[i].Class, packets[i].Born, 1)
-	}
-}
-
-func (b *births) add(class uint8, born units.Time, packets int64) {
-	b.offered[class] += packets
-	for ; b.recorder != nil && packets > 0; packets-- {
-		b.recorder.born.Push(born, struct{}{})
-	}
+	return false
 }

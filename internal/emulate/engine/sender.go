@@ -4,78 +4,194 @@ import (
 	"slices"
 
 	"opsemu.example/opsemu/internal/emulate/slab"
+	"opsemu.example/opsemu/internal/emulate/tournament"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
 
-// A sender cuts the flows of one class on one channel into packets. The flows take turns, a packet each.
+// A sender owns the flows of one input from their start to their end. It gives each to the links on
+// which it takes turns, or to a node that pulls its packets. It hears what becomes of the packets,
+// and sends lost ones again.
+//
+// This file has the port's side of it. The node's side is in hearing.go. Under open-loop traffic the
+// two run at once, and share only what sync passes between them.
 type sender struct {
-	timing wire.Timing
-	blank  wire.Packet
-	size   units.Size // of a full packet
-	free   units.Time
+	*Setup
+	*senders
+	input int
+	state *wire.InputState
 
-	upcoming []share // in order of start
-	turns    slab.Queue
-	shares   *slab.Slab[share] // that holds the turns
-	current  share             // it sent last, and queues again behind the flows that start meanwhile
-	measured int               // shares of flows that started in measured time or before, and are not yet sent
+	lanes    []turns         // by wavelength; nil if no class has flows
+	hosts    []turns         // nil without hosts
+	hostsDue tournament.Tree // when each host may next send
+	booked   [][]units.Time  // by lead class and wavelength: when that will have sent what it was given
+	handed   []wire.Packet   // arrivals that stand for shares, for a node that pulls
+	fed      bool            // that node needs no more Late flows
+
+	pulling int // shares at that node that are not Late
 }
 
-// A share is what one channel sends of a flow: all of it, a stripe, or one packet again.
-type share struct {
-	start            units.Time
-	left             units.Size
-	tag              slab.Handle
-	output           uint16
-	measured, resent bool
+// senders is what the senders of a replication have in common.
+type senders struct {
+	births   births
+	turns    slab.Slab[turn]
+	handover slab.Shared[wire.Share] // from a port to a node that pulls
+	listener
 }
 
-// add takes a share that starts no earlier than the last window's end. At one time, packets that are
-// sent again come first.
-func (s *sender) add(next share) {
-	i := len(s.upcoming)
-	for i > 0 && (s.upcoming[i-1].start > next.start ||
-		s.upcoming[i-1].start == next.start && next.resent && !s.upcoming[i-1].resent) {
-		i--
+// anyLane lets the sender choose a flow's wavelength.
+const anyLane = -1
+
+func newSender(s *Setup, common *senders, input int, state *wire.InputState) sender {
+	own := sender{Setup: s, senders: common, input: input, state: state, booked: make([][]units.Time, len(s.Sources))}
+	for w := 0; s.hasFlows() && w < s.Wavelengths; w++ {
+		own.lanes = append(own.lanes, newTurns(&common.turns, s.Treats))
 	}
-	s.upcoming = slices.Insert(s.upcoming, i, next)
-	if next.measured {
-		s.measured++
+	for range s.Hosts.PerPort {
+		own.hosts = append(own.hosts, newTurns(&common.turns, s.Treats))
+		own.hostsDue.Append(wire.Never)
 	}
+	return own
 }
 
-func (s *sender) Next() units.Time {
+// startFlow records a flow, and passes on its data.
+func (s *sender) startFlow(start wire.FlowStart, wavelength int) *wire.Flow {
+	source := &s.Sources[start.Class]
+	tag, f := s.state.Flows.New()
+	*f = wire.Flow{Start: start.At, Size: start.Size, ID: start.ID, PacketSize: source.PacketSize, Hosts: start.Hosts}
+	f.Pending = f.Packets()
+	share := wire.Share{Left: start.Size, Pace: s.pace(source), Host: start.Hosts.From, Late: start.At >= s.sourcesUntil()}
+	share.Packet = wire.Packet{
+		At: start.At, Born: start.At, Size: source.PacketSize, Tag: tag,
+		Input: uint16(s.input), Output: start.Output, Class: start.Class, Marks: wire.InFlow,
+	}
+	if !share.Late {
+		s.births.addFlow(start.Class, start.At, brood{f.Pending, share.Pace})
+	}
+	if wavelength == anyLane && !source.Hosted {
+		wavelength, _ = s.book(start.Class, start.At, wire.Picoseconds(float64(start.Size)*s.PerByte))
+	}
+	share.Wavelength = uint8(max(wavelength, 0))
+	if source.Resident && !source.Hosted && !s.pulls(&share.Packet) {
+		s.stripe(share, f.Pending)
+	} else {
+		s.pass(share)
+	}
+	return f
+}
+
+// pace returns the time between the births of a flow's packets, which is that of a flow alone on its first link.
+func (s *sender) pace(source *Source) units.Time {
 	switch {
-	case s.measured == 0:
-		return wire.Never // later flows matter only while they share the channel with a measured one
-	case s.current.left > 0 || s.turns.Len() > 0:
-		return s.free
+	case source.Resident:
+		return 0
+	case source.Hosted:
+		return s.Hosts.Send(source.PacketSize)
 	}
-	return max(s.free, s.upcoming[0].start)
+	return s.Occupancy(source.PacketSize)
 }
 
-func (s *sender) Fill(batch []wire.Packet, end units.Time, limit int) []wire.Packet {
-	for now := s.Next(); now < end && len(batch) < limit; now = s.Next() {
-		for len(s.upcoming) > 0 && s.upcoming[0].start <= now {
-			s.shares.Push(&s.turns, s.upcoming[0])
-			s.upcoming = s.upcoming[1:]
-		}
-		if s.turns.Len() > 0 {
-			if s.current.left > 0 {
-				s.shares.Push(&s.turns, s.current)
-			}
-			s.current = *s.shares.Shift(&s.turns)
-		}
-		batch = append(batch, s.blank)
-		p := &batch[len(batch)-1]
-		p.At, p.Born, p.Size = now, now, uint32(min(s.current.left, s.size))
-		p.Output, p.Tag = s.current.output, s.current.tag
-		s.free = wire.Later(now, s.timing.Occupancy(p.Size))
-		s.current.left -= units.Size(p.Size)
-		if s.current.left == 0 && s.current.measured {
-			s.measured--
-		}
+// pulls reports whether the node takes a flow's packets as it can send them.
+func (s *sender) pulls(p *wire.Packet) bool {
+	return s.Treats[p.Class].Pulled && (p.Input != p.Output || s.Sources[p.Class].Hosted)
+}
+
+// pass gives a share to the node, to its host's link or to its wavelength.
+func (s *sender) pass(share wire.Share) {
+	switch {
+	case s.pulls(&share.Packet):
+		arrival := share.Packet
+		arrival.Size, arrival.Tag = 0, s.handover.Add(share)
+		s.handed = append(s.handed, arrival)
+	case s.Sources[share.Class].Hosted:
+		host := &s.hosts[share.Host]
+		host.add(share)
+		s.hostsDue.Set(int(share.Host), host.next())
+	default:
+		s.lanes[share.Wavelength].add(share)
 	}
-	return batch
+}
+
+// stripe deals the packets of a resident flow round the wavelengths.
+func (s *sender) stripe(whole wire.Share, packets int64) {
+	stripes, full := min(int64(s.Wavelengths), packets), units.Size(whole.Size)
+	for k := range stripes {
+		share := whole
+		share.Wavelength = uint8((int(whole.Wavelength) + int(k)) % s.Wavelengths)
+		share.Left = units.Size((packets+stripes-1-k)/stripes) * full
+		if k == (packets-1)%stripes { // This stripe has the last packet, which may be short.
+			share.Left -= units.Size(packets)*full - whole.Left
+		}
+		s.pass(share)
+	}
+}
+
+// resend passes on a lost packet of a flow as a new one, born at its At.
+func (s *sender) resend(packet wire.Packet, host uint16) {
+	packet.Born, packet.Marks, packet.Fate = packet.At, wire.InFlow, wire.Delivered
+	s.births.addFlow(packet.Class, packet.At, brood{packets: 1})
+	s.pass(wire.Share{Packet: packet, Left: units.Size(packet.Size), Host: host, Resent: true})
+}
+
+// book finds the wavelength that will first have sent what a class's file gave it, and gives it more.
+// It returns the wavelength, and when that can start.
+func (s *sender) book(class uint8, at, length units.Time) (wavelength int, start units.Time) {
+	booked := s.bookings(class)
+	wavelength = slices.Index(booked, slices.Min(booked))
+	return wavelength, s.bookOn(wavelength, class, at, length)
+}
+
+func (s *sender) bookOn(wavelength int, class uint8, at, length units.Time) (start units.Time) {
+	booked := &s.bookings(class)[wavelength]
+	start = max(*booked, at)
+	*booked = wire.Later(start, length)
+	return start
+}
+
+func (s *sender) bookings(class uint8) []units.Time {
+	booked := &s.booked[s.Sources[class].Lead]
+	if *booked == nil {
+		*booked = make([]units.Time, s.Wavelengths)
+	}
+	return *booked
+}
+
+// sendFromHost takes the packet of the host that is due first, and dates it with the time at which a
+// wavelength can carry it. The host's link is busy from then.
+func (s *sender) sendFromHost(into *wire.Packet) {
+	now, index := s.hostsDue.First()
+	host := &s.hosts[index]
+	share := host.cut(now, into)
+	switch length := s.Occupancy(into.Size); {
+	case s.staysHome(into):
+	case share.Tuned:
+		into.At = s.bookOn(int(into.Wavelength), into.Class, now, length)
+	default:
+		wavelength, start := s.book(into.Class, now, length)
+		into.Wavelength, into.At = uint8(wavelength), start
+	}
+	host.free = wire.Later(into.At, s.Hosts.Send(into.Size))
+	s.hostsDue.Set(index, host.next())
+}
+
+// needs reports whether a generator's flow must be played: it starts in the measured time or before,
+// or it may take turns with one that did.
+func (s *sender) needs(start units.Time, class, wavelength int) bool {
+	switch source := &s.Sources[class]; {
+	case start < s.sourcesUntil():
+		return true
+	case source.ResendAfter > 0: // A lost packet could wake a link that has stopped.
+		return false
+	case s.Treats[class].Pulled:
+		return !s.fed
+	case source.Resident:
+		return slices.ContainsFunc(s.lanes, func(t turns) bool { return t.needed > 0 })
+	}
+	return s.lanes[wavelength].needed > 0
+}
+
+// sync passes between the port's side and the node's, which has advanced to now. Neither may be at work.
+func (s *sender) sync(now units.Time) {
+	s.state.Sync()
+	s.fed = s.pulling == 0 && now >= s.sourcesUntil()
 }

@@ -44,8 +44,8 @@ func TestFiguresByHand(t *testing.T) {
 		"a relayed packet pays for two legs": {
 			"switch: {inputs: 3, circuit: {routing: two-hop}}\nframing: {slot: 200ns, guard: 20ns}\nlink: {length: 50ns}",
 			"0 1500 0 2",
-			[]units.Time{640}, figures{opsemu.LatQ: 300e-9, opsemu.LatSer: 240e-9, opsemu.LatProp: 100e-9, opsemu.LatTotal: 640e-9},
-			opsemu.Backlog{Max: 1, DrainTime: 280e-9},
+			[]units.Time{590}, figures{opsemu.LatQ: 250e-9, opsemu.LatSer: 240e-9, opsemu.LatProp: 100e-9, opsemu.LatTotal: 590e-9},
+			opsemu.Backlog{Max: 1, DrainTime: 230e-9},
 		},
 		"a circuit's port delivers to itself at once": {
 			"switch: {inputs: 3, circuit: {}}\nframing: {slot: 200ns, guard: 20ns}",

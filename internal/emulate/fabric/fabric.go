@@ -12,6 +12,8 @@ import (
 type Observer interface {
 	// Tried hears the outcome of a packet at one link.
 	Tried(link int, o *wire.Outcome)
+	// Relayed hears of a packet that a port of a circuit switch has sent to another, which will send it on.
+	Relayed(*wire.Outcome)
 	// Ended hears of a packet that has left the fabric, or was dropped in it.
 	Ended(*wire.Trip)
 }
@@ -52,8 +54,13 @@ func New(l *Layout, p Play, o Observer) wire.Node {
 	if l.Calls {
 		return newCalls(l, p, o)
 	}
+	return NewFabric(l, p, o)
+}
+
+// NewFabric returns the node that plays a layout for packets.
+func NewFabric(l *Layout, p Play, o Observer) *Fabric {
 	f := &Fabric{Layout: l, observer: o, router: l.NewRouter(p), step: l.step()}
-	f.outbox.Receive = f.receiveAll
+	f.outbox = wire.Outbox{Receive: f.receiveAll, Inputs: p.Inputs, Senders: p.Senders, Train: p.Train, Carrier: f}
 	if l.OffsetPerHop > 0 {
 		f.outbox.Lead = func(p *wire.Packet) units.Time { return l.lead(f.journeys.At(p.Tag)) }
 	}
@@ -148,22 +155,36 @@ func (f *Fabric) receive(o *wire.Outcome, index int) {
 		f.end(o.Tag, o, f.stranded(f.serving.index))
 		return
 	}
-	f.observer.Tried(index, o)
-	tag := o.Tag
-	if o.Marks&wire.Travelling == 0 {
-		tag, _ = f.begin(&o.Packet)
+	j := f.Journey(&o.Packet)
+	arrival, goesOn := f.forward(j, o, index)
+	if link := &f.Links[index]; goesOn {
+		f.events.Push(arrival-f.lead(j), event{o.Tag, uint16(link.To), link.Input})
+	} else {
+		f.end(o.Tag, o, index)
 	}
-	j, link := f.journeys.At(tag), &f.Links[index]
+}
+
+// forward adds an outcome at a link to a journey. It returns when the packet is at the far end, or
+// false if the journey ends.
+func (f *Fabric) forward(j *wire.Journey, o *wire.Outcome, index int) (arrival units.Time, goesOn bool) {
+	f.observer.Tried(index, o)
+	link := &f.Links[index]
+	if j.Hops == 0 && f.Classes[j.Class].Pulled {
+		j.Entered = o.Start
+	}
+	if link.Access {
+		j.At = o.Start
+		j.Marks |= wire.Electronic
+	}
 	j.Marks |= o.Marks & wire.Met
 	j.Hops++
-	if o.Fate == wire.Delivered {
-		j.Wavelength = o.Wavelength
-		if arrival, goesOn := f.cross(j, link, o.Start); goesOn {
-			f.events.Push(arrival-f.lead(j), event{tag, uint16(link.To), link.Input})
-			return
-		}
+	if o.Fate != wire.Delivered {
+		return 0, false
 	}
-	f.end(tag, o, index)
+	if f.Wavelengths > 1 {
+		j.Wavelength = o.Wavelength
+	}
+	return f.cross(j, link, o.Start)
 }
 
 func (f *Fabric) end(tag slab.Handle, last *wire.Outcome, link int) {
@@ -184,8 +205,8 @@ func (f *Fabric) Next() units.Time {
 
 // Held implements wire.Node.
 func (f *Fabric) Held(now units.Time) int {
-	if f.Entries == nil {
-		return f.journeys.Len() + f.stations[0].Held(now)
+	if f.Entries == nil { // The first node's packets may have no journey yet.
+		return max(f.journeys.Len(), f.stations[0].Held(now))
 	}
 	return f.journeys.Len()
 }

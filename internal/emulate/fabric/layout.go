@@ -34,7 +34,9 @@ type Layout struct {
 // A Play is what a fabric must know of its replication.
 type Play struct {
 	random.Seed
-	Inputs []wire.InputState // where a router can look up the flow of a packet
+	Inputs  []wire.InputState                        // where a router can look up the flow of a packet
+	Senders []wire.Sender                            // for a node that pulls flows
+	Train   func(first *wire.Outcome, packets int64) // as in wire.Outbox
 }
 
 // A Site is the place of one node.
@@ -52,6 +54,7 @@ type Link struct {
 	Lag     units.Time
 	PerByte float64 // picoseconds
 	Stores  bool    // the far end has a packet only when its last bit has arrived
+	Access  bool    // the link leads to a switch, so the wait for it is access delay
 
 	To    int    // the site at the far end, or Outside
 	Input uint16 // of that site

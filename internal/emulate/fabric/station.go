@@ -95,7 +95,7 @@ func (f *Fabric) takeArrivals(st *station) []wire.Packet {
 	for i := range packets {
 		p, j := &packets[i], f.journeys.At(packets[i].Tag)
 		p.Born, p.Size = j.Born, j.Size
-		p.Wavelength, p.Class = j.Wavelength, j.Class
+		p.Wavelength, p.Class = min(j.Wavelength, uint8(f.Wavelengths-1)), j.Class
 	}
 	return packets
 }
@@ -127,6 +127,9 @@ func (f *Fabric) serveTie(st *station, packets []wire.Packet) (err error) {
 	// The order in which different sites sent the packets here depends on the steps, and must not matter.
 	slices.SortStableFunc(packets, func(a, b wire.Packet) int { return int(a.Input) - int(b.Input) })
 	packets = f.route(st, packets)
+	if f.Entries == nil { // The packets that stay in different racks have one input.
+		slices.SortStableFunc(packets, func(a, b wire.Packet) int { return int(a.Output) - int(b.Output) })
+	}
 	st.arbiter.BreakTies(packets)
 	slices.SortStableFunc(packets, func(a, b wire.Packet) int { return f.rank(&a) - f.rank(&b) })
 	if f.Entries == nil { // The nodes of a chain may queue at their inputs, and must see a slot's packets together.

@@ -47,14 +47,20 @@ func (g grid) bucket(t units.Time) uint64 {
 // Sort returns some packets, whose times lie in [first, last], in order of time and then as given. They
 // hold until the next call. It also reports whether any two may have one time.
 func (s *Sorter) Sort(packets []wire.Packet, first, last units.Time) (sorted []wire.Packet, tied bool) {
+	s.sorted, tied = s.appendSorted(s.sorted[:0], packets, first, last)
+	return s.sorted, tied
+}
+
+func (s *Sorter) appendSorted(into, packets []wire.Packet, first, last units.Time) (_ []wire.Packet, tied bool) {
 	g, buckets := newGrid(first, last, 2*len(packets))
 	s.counts = slices.Grow(s.counts[:0], buckets)[:buckets]
-	s.sorted = slices.Grow(s.sorted[:0], len(packets))[:len(packets)]
 	clear(s.counts)
+	into = slices.Grow(into, len(packets))[:len(into)+len(packets)]
+	sorted := into[len(into)-len(packets):]
 	g.count(packets, s.counts)
 	accumulate(s.counts)
-	g.scatter(packets, s.counts, s.sorted)
-	return s.sorted, s.insert(g)
+	g.scatter(packets, s.counts, sorted)
+	return into, s.insert(sorted, g)
 }
 
 func (g grid) count(batch []wire.Packet, counts []uint32) {
@@ -92,8 +98,8 @@ func (g grid) scatter(batch []wire.Packet, places []uint32, sorted []wire.Packet
 const farthest = 24
 
 // insert is an insertion sort that also looks for a tie, until it has found one.
-func (s *Sorter) insert(g grid) (tied bool) {
-	packets, closest := s.sorted, units.Time(1)
+func (s *Sorter) insert(packets []wire.Packet, g grid) (tied bool) {
+	closest := units.Time(1)
 	for i := disorder(packets, 1, closest); i < len(packets); i = disorder(packets, i+1, closest) {
 		p, j := packets[i], i
 		if i >= farthest && packets[i-farthest].At > p.At {

@@ -40,7 +40,8 @@ func TestSortAgreesWithAStableSort(t *testing.T) {
 			window.Add(append(window.Lend(), batch...))
 		}
 		var got []wire.Packet
-		for sorted, tied := range window.Sorted(last) {
+		for piece := range window.Pieces() {
+			sorted, tied := window.AppendSorted(nil, piece, last)
 			if !tied && repeat(sorted, 1) < len(sorted) {
 				t.Fatalf("a tie went unnoticed in %v", sorted)
 			}

@@ -59,18 +59,22 @@ func (w *Window) Add(batch []wire.Packet) {
 	}
 }
 
-// Sorted yields the packets, of which none is after last, in order of time and then as they were
-// added. It says whether any two may have one time. A piece never splits an instant, and holds until the next.
-func (w *Window) Sorted(last units.Time) iter.Seq2[[]wire.Packet, bool] {
-	return func(yield func([]wire.Packet, bool) bool) {
+// Pieces yields the numbers of the pieces that hold packets, in order of time. A piece never splits an instant.
+func (w *Window) Pieces() iter.Seq[int] {
+	return func(yield func(int) bool) {
 		for i, piece := range w.pieces {
-			end := last
-			if i < len(w.pieces)-1 {
-				end = min(w.grid.start(i+1)-1, last)
-			}
-			if len(piece) > 0 && !yield(w.sorter.Sort(piece, w.grid.start(i), end)) {
+			if len(piece) > 0 && !yield(i) {
 				return
 			}
 		}
 	}
+}
+
+// AppendSorted appends the packets of a piece, of which none is after last, in order of time and then as
+// they were added. It also reports whether any two may have one time.
+func (w *Window) AppendSorted(into []wire.Packet, piece int, last units.Time) (_ []wire.Packet, tied bool) {
+	if piece < len(w.pieces)-1 {
+		last = min(w.grid.start(piece+1)-1, last)
+	}
+	return w.sorter.appendSorted(into, w.pieces[piece], w.grid.start(piece), last)
 }

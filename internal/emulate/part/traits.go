@@ -11,6 +11,7 @@ type Source struct {
 	Replayed    bool // a file or a Go program gives its packets or flows
 	Once        bool // it ends by itself; otherwise it is steady
 	Flows       bool // it starts flows, and cuts them into packets
+	Resident    bool // its flows are wholly there at their start, unless the design says otherwise
 	Calls       bool // it offers calls, which hold a channel and cannot wait
 	Independent bool // it draws each packet by itself, from the section's sizes and destinations
 	FillsSlots  bool // on a slotted switch it sends on slot boundaries, and its load is a share of slots
@@ -113,7 +114,8 @@ type Site struct {
 	Classes  wire.Classes  // nil without classes
 	Offsets  bool          // some headers lead their packets
 	Timings  []wire.Timing // of each output, at a node that stores packets; nil if all have the fabric's
-	Resident bool          // some arrivals stand for whole flows
+	Flows    bool          // some packets are in flows
+	Hosts    bool          // some come from hosts with links of their own
 }
 
 // Lines is a switch.fdl section.

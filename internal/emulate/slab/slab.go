@@ -136,3 +136,38 @@ func (s *Slab[T]) All(q *Queue) iter.Seq[*T] {
 		}
 	}
 }
+
+// Rotate moves the first value of q, which must not be empty, to its back.
+func (s *Slab[T]) Rotate(q *Queue) {
+	if q.len == 1 {
+		return
+	}
+	h, c := q.head, s.cell(q.head)
+	q.head = c.next
+	s.cell(q.tail).next = h
+	c.previous = q.tail
+	q.tail = h
+}
+
+// Promote moves the first value of q that passes a test to its front, and reports whether there was one.
+func (s *Slab[T]) Promote(q *Queue, passes func(*T) bool) bool {
+	for h, left := q.head, q.len; left > 0; h, left = s.cell(h).next, left-1 {
+		c := s.cell(h)
+		switch {
+		case !passes(&c.value):
+			continue
+		case h == q.head:
+			return true
+		case h == q.tail:
+			q.tail = c.previous
+		default:
+			s.cell(c.next).previous = c.previous
+		}
+		s.cell(c.previous).next = c.next
+		s.cell(q.head).previous = h
+		c.next = q.head
+		q.head = h
+		return true
+	}
+	return false
+}

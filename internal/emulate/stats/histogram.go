@@ -141,3 +141,22 @@ func (h *Histogram) Rank(n int64) units.Time {
 	}
 	return h.max
 }
+
+// AddRun counts n times that rise from first by step, each so many times over. Its cost follows the
+// buckets that they fill.
+func (h *Histogram) AddRun(first, step units.Time, n, times int64) {
+	h.Expect(first + units.Time(n-1)*step)
+	for t := first; n > 0; {
+		width := units.Time(1) << max(bits.Len64(uint64(t))-precision-1, 0)
+		together := int64(1)
+		if width > step {
+			together = min(int64(((t|(width-1))-t)/max(step, 1))+1, n)
+		}
+		if step == 0 {
+			together = n
+		}
+		h.counts[bucket(t)] += together * times
+		t += units.Time(together) * step
+		n -= together
+	}
+}

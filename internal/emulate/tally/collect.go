@@ -14,12 +14,9 @@ const shortSpan = 1 << 54
 // loop sums those in registers, and leaves the rest to record, which would give the same totals.
 func (c *Collector) collect(outcomes []wire.Outcome) {
 	for i := 0; c.Ordering != Unwatched && i < len(outcomes); i++ {
-		c.leave(&outcomes[i], 0)
+		c.leave(&outcomes[i], outcomes[i].At)
 	}
 	fast := c.Trace == nil && c.class.Deadline == wire.Never && c.Graph == nil
-	if fast && c.class.Flows {
-		c.advanceFlows(outcomes)
-	}
 	for len(outcomes) > 0 {
 		if o := &outcomes[0]; fast && c.measures(o.Born) && plain(o) && !c.Overran {
 			outcomes = outcomes[c.collectRun(outcomes):]
@@ -32,18 +29,10 @@ func (c *Collector) collect(outcomes []wire.Outcome) {
 	}
 }
 
-// advanceFlows counts delivered packets towards their flows, and leaves them as packets in no flow.
-func (c *Collector) advanceFlows(outcomes []wire.Outcome) {
-	for i := range outcomes {
-		o := &outcomes[i]
-		if o.Marks&^(wire.Contended|wire.Converted) == wire.InFlow && o.Fate == wire.Delivered && o.Start <= units.MaxTime {
-			c.advanceFlow(&o.Packet, o.Start+c.Send(o.Size)+c.PerNode)
-			o.Marks &^= wire.InFlow
-		}
-	}
-}
+// plainMarks are the lowest marks, and the only ones that a plain packet has.
+const plainMarks = wire.Contended | wire.Converted | wire.InFlow
 
-func plain(o *wire.Outcome) bool { return o.Marks <= wire.Contended|wire.Converted }
+func plain(o *wire.Outcome) bool { return o.Marks <= plainMarks }
 
 // precedes reports whether o lies wholly in the warm-up, and nothing else depends on it.
 func (c *Collector) precedes(o *wire.Outcome) bool {
@@ -76,7 +65,9 @@ func (c *Collector) collectRun(outcomes []wire.Outcome) int {
 		i += c.addOthers(&r, b, outcomes[i:])
 	}
 	b.Fates[wire.Delivered] += r.packets
-	b.Moved, b.Nodes = b.Moved+r.packets, b.Nodes+r.packets
+	b.Moved += r.packets
+	b.Nodes += r.packets
+	b.Direct += r.packets
 	b.Bytes, b.Contended, b.Late = b.Bytes+r.bytes, b.Contended+r.contended, b.Late+r.late
 	b.Access.Add(r.accesses)
 	b.Wait.Add(r.waits)
@@ -116,7 +107,7 @@ func (c *Collector) addOthers(r *run, b *Batch, outcomes []wire.Outcome) int {
 			r.packets, r.bytes, r.last = r.packets+1, r.bytes+int64(o.Size), max(r.last, end)
 			r.waits, r.accesses, r.sendings = r.waits+wait, r.accesses+access, r.sendings+sending
 			r.contended += above(wait|units.Time(o.Marks&wire.Contended), 0)
-			r.converted += int64(o.Marks / wire.Converted)
+			r.converted += o.Marks.Count(wire.Converted)
 			r.finish = max(r.finish, o.Start+sending)
 			r.late += above(wait+sending, c.Deadline-c.PerNode)
 			c.totals.deliver(o)
@@ -139,7 +130,7 @@ func (c *Collector) addUsual(r *run, outcomes []wire.Outcome) int {
 		r.late += above(outcomes[i].Start-outcomes[i].At, deadline)
 	}
 	for i := 0; c.Wavelengths > 1 && i < len(outcomes); i++ {
-		r.converted += int64(outcomes[i].Marks / wire.Converted)
+		r.converted += outcomes[i].Marks.Count(wire.Converted)
 	}
 	waits, contended := c.totals.deliverUsual(outcomes, longest)
 	r.finish = max(r.finish, last+sending)
@@ -155,7 +146,7 @@ func (r *run) usual(outcomes []wire.Outcome, size uint32, hold units.Time) (_ []
 		o := &outcomes[i]
 		// One comparison finds a packet that is plain and delivered.
 		if o.Size != size || o.At != o.Born || uint64(o.At-from) >= births || uint64(o.Start) >= starts ||
-			uint16(o.Marks)|uint16(o.Fate)<<8 > uint16(wire.Contended|wire.Converted) {
+			uint16(o.Marks)|uint16(o.Fate)<<8 > uint16(plainMarks) {
 			return outcomes[:i], longest, last
 		}
 		longest, last = max(longest, o.Start-o.At), max(last, o.Start)

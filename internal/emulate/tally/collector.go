@@ -25,6 +25,8 @@ type Collector struct {
 	// Packets with long delays are born in one batch and sent in another, so each has its own cursor.
 	born, sent cursor
 
+	trains trains
+
 	finish units.Time // the last bit of its measured packets, or else their last birth
 }
 
@@ -55,56 +57,55 @@ func (c *Collector) seek(t units.Time) cursor {
 
 func (c *Collector) measures(t units.Time) bool { return c.From <= t && t < c.Until }
 
-// record takes any outcome of a single node. collect does the same faster for the common ones.
+// record takes any outcome of a user's packet at a lone node. collect does the same faster for the common ones.
 func (c *Collector) record(o *wire.Outcome) {
-	t := &c.trip
-	t.Outcome, t.Last = *o, int(o.Output)
-	t.Way = wire.Way{Delays: c.Direct, Hops: 1}
-	if o.Marks&wire.SecondLeg != 0 {
-		t.Delays = wire.Delays{Fibre: 2 * t.Fibre, Switching: 2 * t.Switching, Processing: 2 * t.Processing}
-		t.Hops, t.Resending, t.Transit = 2, c.Send(t.Size), c.Send(t.Size)
+	if c.Overruns(o.Start) {
+		return
 	}
-	if o.Marks&wire.Electronic != 0 && c.ElectronicPerByte > 0 {
-		t.Last += c.Outputs
-		t.Resending = wire.Picoseconds(float64(t.Size)*c.ElectronicPerByte) - c.Send(t.Size)
+	if o.Marks&wire.AtEdge == 0 {
+		c.moved(o)
 	}
-	c.Record(&c.trip)
+	c.Alone(o, &c.trip)
+	c.Count(&c.trip)
 }
 
-// Record takes a packet or a slot at the end of its way.
-func (c *Collector) Record(t *wire.Trip) {
-	if c.overruns(t.Start) {
-		return
+// Moved takes a packet, a slot or a burst that has left the last node. It reports false if that was
+// past the longest time that can be simulated.
+func (c *Collector) Moved(t *wire.Trip) bool {
+	if c.Ordering != Unwatched {
+		c.leave(&t.Outcome, t.Entered)
+	}
+	if c.Overruns(t.Start) {
+		return false
 	}
 	if t.Marks&wire.AtEdge == 0 {
 		c.moved(&t.Outcome)
 	}
-	switch {
-	case t.Marks&wire.Relayed != 0:
-	case t.Marks&wire.Framed != 0:
-		packets := c.inputs[t.Input].Reassemble(t, &c.Timing, c.count)
-		if c.measures(t.Born) {
-			b := c.batchAt(t.Born)
-			b.MovedPackets += packets
-			b.MovedBytes += int64(t.Size - c.Header)
-		}
-	default:
-		c.count(t)
+	return true
+}
+
+// Unpacked counts the packets that had a part in a slot or a burst.
+func (c *Collector) Unpacked(slot *wire.Trip, packets int64) {
+	if c.measures(slot.Born) {
+		b := c.batchAt(slot.Born)
+		b.MovedPackets += packets
+		b.MovedBytes += int64(slot.Size - c.Header)
 	}
 }
 
-func (c *Collector) overruns(t units.Time) bool {
-	c.Overran = c.Overran || uint64(t) > uint64(units.MaxTime)
-	return c.Overran
-}
+// Relayed counts the channel time of a packet on a circuit that does not end its way.
+func (c *Collector) Relayed(o *wire.Outcome) { c.credit(o, c.Hold(o.Size), busy) }
+
+func busy(b *Batch) *stats.Sum { return &b.Busy }
+func good(b *Batch) *stats.Sum { return &b.Good }
 
 // moved counts what the node did with one of its own units.
 func (c *Collector) moved(o *wire.Outcome) {
 	hold := c.Hold(o.Size)
 	if o.Fate == wire.Delivered {
-		c.credit(o, hold, func(b *Batch) *stats.Sum { return &b.Busy })
+		c.credit(o, hold, busy)
 	}
-	if !c.measures(o.Born) || o.Marks&wire.Relayed != 0 {
+	if !c.measures(o.Born) {
 		return
 	}
 	b := c.batchAt(o.Born)
@@ -135,14 +136,11 @@ func (c *Collector) credit(o *wire.Outcome, length units.Time, sum func(*Batch) 
 	}
 }
 
-// count takes a user's packet.
-func (c *Collector) count(t *wire.Trip) {
+// Count takes a user's packet at the end of its way.
+func (c *Collector) Count(t *wire.Trip) {
 	o, sending, delay := &t.Outcome, c.Send(t.Size), c.Delay(t)
-	if o.Marks&wire.InFlow != 0 && (o.Fate == wire.Delivered || !c.Feedback.Resend(t, c.inputs[o.Input].Flows.At(o.Tag))) {
-		c.advanceFlow(&o.Packet, o.Born+delay.EndToEnd())
-	}
 	if o.Fate == wire.Delivered && o.Marks&wire.AtEdge == 0 {
-		c.credit(o, sending, func(b *Batch) *stats.Sum { return &b.Good })
+		c.credit(o, sending, good)
 	}
 	if !c.measures(o.Born) {
 		return
@@ -179,10 +177,14 @@ func (c *Collector) deliver(b *Batch, t *wire.Trip, delay Delay) {
 	b.meet(t.Marks)
 	c.finish = max(c.finish, t.Born+delay.EndToEnd())
 	c.totals.deliver(&t.Outcome)
-	if c.Graph != nil {
+	if t.Delays == c.Direct {
+		b.Direct++
+	} else {
 		b.Fibre.Add(t.Fibre)
 		b.Switching.Add(t.Switching)
 		b.Processing.Add(t.Processing)
+	}
+	if c.Graph != nil {
 		c.totals.route(int(t.Input), int(t.Output)).Delivered++
 	}
 	if delay.Access == 0 && delay.Total()-delay.Wait == c.Send(c.UsualSize)+c.Offset() && t.Hops == 1 {
@@ -194,8 +196,8 @@ func (c *Collector) deliver(b *Batch, t *wire.Trip, delay Delay) {
 
 // meet counts the remedies that a packet's marks tell of.
 func (b *Batch) meet(marks wire.Marks) {
-	b.Converted += int64(marks & wire.Converted / wire.Converted)
-	b.Electronic += int64(marks & wire.Electronic / wire.Electronic)
+	b.Converted += marks.Count(wire.Converted)
+	b.Electronic += marks.Count(wire.Electronic)
 }
 
 func (t *Totals) observe(access, wait, total units.Time) {
@@ -224,19 +226,23 @@ func (c *Collector) lose(b *Batch, o *wire.Outcome, inNode int) {
 		c.totals.route(int(o.Input), int(o.Output)).Dropped++
 	}
 	place := int(o.Input)*c.Wavelengths + int(o.Wavelength)
-	if o.Marks&wire.AtEdge == 0 {
+	if o.Fate != wire.Policed {
 		b.Contended++
 		place = c.Inputs*c.Wavelengths + inNode
 	}
-	if end := &c.episodes[place]; o.Born >= *end {
-		*end = wire.Later(o.Born, c.Episode)
+	sent := o.Born
+	if o.Marks&wire.InFlow != 0 { // The packet may have waited long for its turn.
+		sent = o.At
+	}
+	if end := &c.episodes[place]; sent >= *end {
+		*end = wire.Later(sent, c.Episode)
 		b.Episodes++
 	}
 }
 
 // crossed counts a packet at one node of a path.
 func (c *Collector) crossed(h *Hop, o *wire.Outcome) {
-	if c.overruns(o.Start) || !c.measures(o.Born) {
+	if c.Overruns(o.Start) || !c.measures(o.Born) {
 		return
 	}
 	if o.Fate != wire.Delivered {
@@ -269,6 +275,7 @@ func (c *Collector) carried(link *Link, o *wire.Outcome) {
 }
 
 func (c *Collector) close(gauss *rand.Rand) []Batch {
+	c.fileWaits()
 	for i := range c.batches {
 		b := &c.batches[i]
 		width, rest := c.width, c.Span

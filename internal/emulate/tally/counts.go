@@ -28,7 +28,8 @@ type Batch struct {
 	// These cover delivered packets.
 	Access, Wait, Sending        stats.Sum
 	Nodes                        int64     // crossed
-	Fibre, Switching, Processing stats.Sum // in a network
+	Direct                       int64     // packets whose fixed delays were those of Rules.Direct
+	Fibre, Switching, Processing stats.Sum // of the others
 
 	Flows FlowSums // that started in it
 
@@ -82,10 +83,10 @@ func (b *Batch) add(other *Batch) {
 	}
 }
 
-func (b *Batch) counts() [16]*int64 {
+func (b *Batch) counts() [17]*int64 {
 	return [...]*int64{
 		&b.Bytes, &b.DroppedBytes, &b.Contended, &b.Late, &b.LateForClass, &b.Moved, &b.MovedLost, &b.MovedPackets,
-		&b.MovedBytes, &b.Converted, &b.Electronic, &b.Deflected, &b.Reordered, &b.Violations, &b.Nodes, &b.Flows.Completed,
+		&b.MovedBytes, &b.Converted, &b.Electronic, &b.Deflected, &b.Reordered, &b.Violations, &b.Nodes, &b.Direct, &b.Flows.Completed,
 	}
 }
 

@@ -45,38 +45,20 @@ type FlowEnd struct {
 	Slowdown float64
 }
 
-// Feedback is how the fates of flows reach the sources.
-type Feedback interface {
-	// Resend reports whether a lost packet will be sent again.
-	Resend(*wire.Trip, *wire.Flow) bool
-	// Progress hears that a watched flow has one packet fewer pending.
-	Progress(f *wire.Flow, class uint8)
-}
-
-func (c *Collector) advanceFlow(p *wire.Packet, lastBit units.Time) {
-	flows := &c.inputs[p.Input].Flows
-	f := flows.At(p.Tag)
-	f.End, f.Lost = max(f.End, lastBit), f.Lost || p.Fate != wire.Delivered
-	f.Pending--
-	if f.Watched {
-		c.Feedback.Progress(f, p.Class)
-	}
-	if f.Pending > 0 {
+// EndFlow takes a flow whose last packet, p, has its outcome.
+func (c *Collector) EndFlow(f *wire.Flow, p *wire.Packet) {
+	if !c.measures(f.Start) {
 		return
 	}
-	if c.measures(f.Start) {
-		c.endFlow(f, p)
-	}
-	flows.Take(p.Tag)
-}
-
-func (c *Collector) endFlow(f *wire.Flow, p *wire.Packet) {
 	end := FlowEnd{Finish: wire.Never}
 	if f.Lost {
 		c.Incomplete++
 	} else {
 		time := f.End - f.Start
-		end.Finish, end.Slowdown = f.End, float64(time)/c.ideal(f, p)
+		end.Finish, end.Slowdown = f.End, float64(time)/float64(c.ideal(f, p))
+		if c.Crossing != nil { // In a network, the flow may have found a faster way than its route.
+			end.Slowdown = max(end.Slowdown, 1)
+		}
 		slowdown, decade := wire.Picoseconds(end.Slowdown*Unslowed), 0
 		for size := f.Size; size >= 10; size /= 10 {
 			decade++
@@ -96,12 +78,47 @@ func (c *Collector) endFlow(f *wire.Flow, p *wire.Packet) {
 	}
 }
 
-// ideal returns the picoseconds that a flow would take alone on an ideal switch.
-func (c *Collector) ideal(f *wire.Flow, p *wire.Packet) float64 {
-	fixed := c.PerNode
-	if c.Graph != nil {
-		route := c.Graph.Route(int(p.Input), int(p.Output))
-		fixed = route.Delay + units.Time(route.Hops)*c.PerHop
+// A Speed is a way that a flow could take: some channels side by side.
+type Speed struct {
+	Rate     units.Rate // of all the channels together
+	each     wire.Timing
+	channels int64
+}
+
+// NewSpeed returns the speed of so many channels, each of a given rate.
+func NewSpeed(rate units.Rate, channels int) Speed {
+	return Speed{rate * units.Rate(channels), wire.Timing{PerByte: wire.PerByte(rate)}, int64(channels)}
+}
+
+// IdealRate returns the highest rate that a flow of some classes could have had.
+func IdealRate(classes ...Class) (rate units.Rate) {
+	for _, class := range classes {
+		for _, speed := range class.Speeds {
+			rate = max(rate, speed.Rate)
+		}
 	}
-	return float64(f.Size)*c.PerByte/float64(min(int64(c.class.Stripes), f.Packets())) + float64(fixed)
+	return rate
+}
+
+// sending returns how long a flow takes in whole packets, which go round the channels.
+func (s Speed) sending(f *wire.Flow) units.Time {
+	packets, channels := f.Packets(), s.channels
+	rounds, last := (packets-1)/channels, s.each.Send(f.PacketSize)
+	if (packets-1)%channels == 0 { // The short packet has the last round to itself.
+		last = s.each.Send(f.LastSize())
+	}
+	return units.Time(rounds)*s.each.Send(f.PacketSize) + last
+}
+
+// ideal returns how long a flow would take alone, over the fastest way that it could have had.
+func (c *Collector) ideal(f *wire.Flow, p *wire.Packet) units.Time {
+	fastest := wire.Never
+	for _, speed := range c.class.Speeds {
+		fastest = min(fastest, speed.sending(f))
+	}
+	fixed := c.PerNode
+	if c.Crossing != nil {
+		fixed = c.Crossing(int(p.Input), int(p.Output), uint32(min(f.Size, units.Size(f.PacketSize))))
+	}
+	return max(fastest+fixed, 1)
 }

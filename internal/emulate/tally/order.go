@@ -8,12 +8,12 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// A packet is reordered if one of its flow that reached the node before it starts after it. Packets in
-// no flow count as one flow for each input, output and class.
+// A packet is reordered if one that has an earlier place in its flow starts after it. A packet takes its place
+// when it reaches the node, or when the node pulls it. Packets in no flow count as one flow for each input, output and class.
 
 func (c *Collector) orderOf(p *wire.Packet) *wire.Order {
 	if p.Marks&wire.InFlow != 0 {
-		return &c.inputs[p.Input].Flows.At(p.Tag).Order
+		return &c.inputs[p.Input].Flows.Reader.At(p.Tag).Order
 	}
 	if c.orders[p.Input] == nil {
 		c.orders[p.Input] = make([]wire.Order, c.Outputs)
@@ -21,20 +21,19 @@ func (c *Collector) orderOf(p *wire.Packet) *wire.Order {
 	return &c.orders[p.Input][p.Output]
 }
 
-// enter notes a packet's arrival, where Ordering is Tracked.
-func (c *Collector) enter(p *wire.Packet) {
+// enter gives a packet its place at a time, where Ordering is Tracked.
+func (c *Collector) enter(p *wire.Packet, at units.Time) {
 	order := c.orderOf(p)
-	if order.Judged > len(order.Passages)/2 { // the next packets can use their room
+	if order.Judged > len(order.Passages)/2 { // The next packets can use their room.
 		order.Passages = append(order.Passages[:0], order.Passages[order.Judged:]...)
 		order.Judged, order.Follows = 0, order.Follows-order.Judged
 	}
-	order.Passages = append(order.Passages, wire.Passage{Born: p.Born, At: p.At, Size: p.Size, Start: wire.Never})
+	order.Passages = append(order.Passages, wire.Passage{Born: p.Born, At: at, Size: p.Size, Start: wire.Never})
 }
 
 // leave notes a packet's outcome, and judges those of its flow whose forerunners all have one.
-// The packet entered as a header, so much before its At.
-func (c *Collector) leave(o *wire.Outcome, lead units.Time) {
-	if o.Marks&(wire.AtEdge|wire.Relayed) != 0 {
+func (c *Collector) leave(o *wire.Outcome, entered units.Time) {
+	if o.Marks&wire.AtEdge != 0 {
 		return
 	}
 	order, start := c.orderOf(&o.Packet), o.Start
@@ -46,7 +45,7 @@ func (c *Collector) leave(o *wire.Outcome, lead units.Time) {
 		return
 	}
 	inside := order.Passages[order.Judged:]
-	place := c.find(inside, max(order.Follows-order.Judged, 0), o, lead)
+	place := find(inside, max(order.Follows-order.Judged, 0), wire.Passage{Born: o.Born, At: entered, Start: wire.Never, Size: o.Size})
 	inside[place].Start, order.Follows = start, order.Judged+place+1
 	for i := 0; i < len(inside) && inside[i].Start != wire.Never; i++ {
 		c.judge(order, inside[i])
@@ -55,25 +54,13 @@ func (c *Collector) leave(o *wire.Outcome, lead units.Time) {
 }
 
 // find returns the place of a packet that is still inside. Packets tend to leave in trains, so it looks
-// first at the likely place. They nearly always arrive in order of birth, so it then looks where that would put it.
-func (c *Collector) find(inside []wire.Passage, likely int, o *wire.Outcome, lead units.Time) int {
-	redated := o.Marks&wire.Electronic != 0 && c.ElectronicPerByte > 0 // by an uplink, which keeps its packets in order
-	matches := func(p wire.Passage) bool {
-		return p.Born == o.Born && p.Size == o.Size && p.Start == wire.Never && (redated || p.At == o.At-lead)
-	}
-	if redated {
-		likely = 0
-	}
-	if likely < len(inside) && matches(inside[likely]) {
+// first at the likely place.
+func find(inside []wire.Passage, likely int, p wire.Passage) int {
+	if likely < len(inside) && inside[likely] == p {
 		return likely
 	}
-	from := sort.Search(len(inside), func(i int) bool { return inside[i].Born >= o.Born })
-	for i := from; i < len(inside) && inside[i].Born == o.Born; i++ {
-		if matches(inside[i]) {
-			return i
-		}
-	}
-	return slices.IndexFunc(inside, matches)
+	from := sort.Search(len(inside), func(i int) bool { return inside[i].At >= p.At })
+	return from + slices.Index(inside[from:], p)
 }
 
 func (c *Collector) judge(order *wire.Order, p wire.Passage) {

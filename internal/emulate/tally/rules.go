@@ -15,19 +15,20 @@ type Rules struct {
 	Cycle       units.Time // of which each batch has a whole number; 0 if there is none
 	Once        bool       // all sending counts, not just that in measured time
 
-	Hops      int         // nodes in series
-	Links     int         // of the fabric, or the outputs of a lone node
-	Direct    wire.Delays // of a lone node and the link that leaves it; in a network, none
-	PerNode   units.Time  // their total
-	PerHop    units.Time  // in a network, switching and processing at a node that no override changes
+	Hops    int         // nodes in series
+	Links   int         // of the fabric, or the outputs of a lone node
+	Direct  wire.Delays // of a lone node and the link that leaves it; in a network, none
+	PerNode units.Time  // their total
+	// Crossing, in a network, returns what a route adds to the sending time of a flow whose first packet has a given size.
+	Crossing func(input, output int, size uint32) units.Time
+
 	UsualSize uint32
 	Episode   units.Time // losses at one place within this time are one episode
 	Deadline  units.Time // for a packet's total delay, or Never
 
-	ElectronicPerByte float64 // picoseconds, for a packet that is marked so; 0 if it has the usual rate
-	Classes           []Class
-	Graph             *topo.Graph // nil for a single switch
-	Ordering          Ordering
+	Classes  []Class
+	Graph    *topo.Graph // nil for a single switch
+	Ordering Ordering
 
 	Jitter, Slack units.Time // a timing error violates the guard if its size is above Slack
 }
@@ -36,8 +37,7 @@ type Rules struct {
 type Class struct {
 	Deadline units.Time // its own; 0 if it has none
 	Once     bool       // it ends by itself
-	Flows    bool       // its packets are in flows
-	Stripes  int        // the wavelengths that one of its flows may use
+	Speeds   []Speed    // that one of its flows could have
 }
 
 // Ordering says how packets that overtake others are found.
@@ -52,6 +52,12 @@ const (
 
 // Offset returns the part of the total delay that every packet has.
 func (r *Rules) Offset() units.Time { return r.PerNode * units.Time(r.Hops) }
+
+// Alone makes the trip of a packet that has passed only a lone node, or none.
+func (r *Rules) Alone(o *wire.Outcome, into *wire.Trip) {
+	into.Outcome, into.Last = *o, int(o.Output)
+	into.Way = wire.Way{Delays: r.Direct, Entered: o.At, Hops: 1}
+}
 
 // A Delay is the parts of a delivered packet's time from its birth to its last bit.
 type Delay struct {

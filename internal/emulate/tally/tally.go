@@ -21,7 +21,6 @@ type Tally struct {
 type Shared struct {
 	Trace     func(*wire.Trip) // if set, it sees each measured packet
 	TraceFlow func(FlowEnd)    // and each measured flow
-	Feedback  Feedback         // needed if there are flows
 	Overran   bool             // an outcome lay past the longest time that can be simulated
 
 	inputs []wire.InputState
@@ -29,7 +28,13 @@ type Shared struct {
 	last   units.Time // when the last measured departure ends
 }
 
-// New returns a tally that adds to each class's totals, and finds flows and slots in the inputs' state.
+// Overruns notes, and reports, whether an outcome lies past the longest time that can be simulated.
+func (s *Shared) Overruns(t units.Time) bool {
+	s.Overran = s.Overran || uint64(t) > uint64(units.MaxTime)
+	return s.Overran
+}
+
+// New returns a tally that adds to each class's totals, and finds flows in the inputs' state.
 func New(r *Rules, totals []*Totals, inputs []wire.InputState) *Tally {
 	t := &Tally{rules: r, sorted: make([][]wire.Outcome, len(r.Classes))}
 	t.inputs, t.width = inputs, max(r.Span/units.Time(r.Batches), 1)
@@ -49,11 +54,20 @@ func New(r *Rules, totals []*Totals, inputs []wire.InputState) *Tally {
 // Enter hears of packets as they reach the node.
 func (t *Tally) Enter(packets []wire.Packet) {
 	for i := 0; t.rules.Ordering == Tracked && i < len(packets); i++ {
-		t.Classes[packets[i].Class].enter(&packets[i])
+		if p := &packets[i]; !p.Resident() {
+			t.Classes[p.Class].enter(p, p.At)
+		}
 	}
 }
 
-// Collect counts a single node's outcomes.
+// EnterAt hears of a packet that the node has pulled.
+func (t *Tally) EnterAt(p *wire.Packet, now units.Time) {
+	if t.rules.Ordering == Tracked {
+		t.Classes[p.Class].enter(p, now)
+	}
+}
+
+// Collect counts the outcomes of users' packets at a lone node.
 func (t *Tally) Collect(outcomes []wire.Outcome) {
 	switch {
 	case len(t.Classes) == 1:
@@ -82,15 +96,6 @@ func (t *Tally) Tried(link int, o *wire.Outcome) {
 	case c.totals.Hops != nil:
 		c.crossed(&c.totals.Hops[link/c.Outputs], o)
 	}
-}
-
-// Ended counts a trip through a fabric.
-func (t *Tally) Ended(trip *wire.Trip) {
-	c := t.Classes[trip.Class]
-	if c.Ordering != Unwatched {
-		c.leave(&trip.Outcome, trip.At-trip.Entered)
-	}
-	c.Record(trip)
 }
 
 // Ended returns how many measured packets of a class have been delivered or dropped.

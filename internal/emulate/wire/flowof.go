@@ -4,10 +4,10 @@ package wire
 // goes by the last packet that it carries. A packet from a capture has its conversation for a Tag.
 func (s *InputState) FlowOf(p *Packet) (flow uint64, ok bool) {
 	if p.Marks&Framed != 0 {
-		p = &s.reassembly.At(s.segments.At(p.Tag).packet).Packet
+		p = &s.reassembly.Reader.At(s.segments.Reader.At(p.Tag).packet).Packet
 	}
 	if p.Marks&InFlow != 0 {
-		return uint64(s.Flows.At(p.Tag).ID), true
+		return uint64(s.Flows.Reader.At(p.Tag).ID), true
 	}
 	return uint64(p.Tag), p.Tag != 0
 }

@@ -52,3 +52,12 @@ type Router interface {
 	// the packet has no route.
 	Exits(into []int, node int, j *Journey, at units.Time) []int
 }
+
+// A Carrier is a fabric, as a node sees it whose links lead back to its own inputs.
+type Carrier interface {
+	// Journey returns the journey of a packet. If the packet has none, it begins one and marks it Travelling.
+	Journey(*Packet) *Journey
+	// Carry sends a packet over one of the node's links, in place of a report. If the packet comes back
+	// to the node, Carry gives it the time and the input of that arrival, and reports true.
+	Carry(o *Outcome, link int) (relayed bool)
+}

@@ -80,6 +80,11 @@ type Node interface {
 type Outbox struct {
 	Receive func([]Outcome)
 	Inputs  []InputState // where a node can look up the flow of a packet
+	Senders []Sender     // by input
+	Carrier Carrier      // nil outside a fabric
+	// Train, if set, takes the report of packets of one flow that were sent back to back. It may come as
+	// late as the end of the last, which must not be the last of its flow.
+	Train func(first *Outcome, packets int64)
 	// Lead, if set, returns by how much a packet's header leads it, in place of its class's offset.
 	Lead     func(*Packet) units.Time
 	n        uint
@@ -109,7 +114,7 @@ func (b *Outbox) Reserve(n int) []Outcome {
 func (b *Outbox) Drop(p *Packet, reason Fate) { b.Add(p, p.At).Fate = reason }
 
 // Flow returns the flow of a packet that is InFlow.
-func (b *Outbox) Flow(p *Packet) *Flow { return b.Inputs[p.Input].Flows.At(p.Tag) }
+func (b *Outbox) Flow(p *Packet) *Flow { return b.Inputs[p.Input].Flows.Reader.At(p.Tag) }
 
 // Flush passes on what is waiting.
 func (b *Outbox) Flush() {

@@ -34,18 +34,18 @@ type Marks uint8
 const (
 	Contended  Marks = 1 << iota // it met a rival, even if it lost no time
 	Converted                    // it passed a wavelength converter
-	Electronic                   // it passed a fallback buffer
-	Framed                       // it is a slot, and Tag lists what it carries
 	InFlow                       // Tag is its flow
+	Electronic                   // it passed a fallback buffer or a hybrid's packet switch
+	Framed                       // it is a slot, and Tag lists what it carries
 	AtEdge                       // its fate was decided before the node
-	Relayed                      // this outcome is only the first leg of two
 	Travelling                   // it is within a fabric, and Tag is its journey
-
-	SecondLeg = Travelling // it has crossed a circuit switch once already
 
 	// Met are the marks that say what a packet met on its way. The others say how to count it.
 	Met = Contended | Converted | Electronic
 )
+
+// Count returns 1 if the marks include a given one, and otherwise 0, without a branch.
+func (m Marks) Count(mark Marks) int64 { return int64(m & mark / mark) }
 
 // A Fate is delivery, or a reason for a drop.
 type Fate uint8
@@ -94,6 +94,7 @@ type Class struct {
 	Yield    int // wavelengths, buffer places or delay lines that it must leave to those
 	Preempt  bool
 	Offset   units.Time // by which its headers lead
+	Pulled   bool       // the node takes the packets of its resident flows as it can send them
 }
 
 // Classes are by Packet.Class. A design without classes has one, the zero Class.
@@ -117,5 +118,5 @@ func (c Classes) Yield() bool {
 	return slices.ContainsFunc(c, func(k Class) bool { return k.Yield > 0 })
 }
 
-// Resident reports whether p stands for a whole flow, which the node is to cut into packets.
+// Resident reports whether p stands for the share of a flow whose packets the node is to pull.
 func (p *Packet) Resident() bool { return p.Size == 0 }

@@ -114,7 +114,7 @@ func (c *connections) start(word string) units.Time {
 	return start
 }
 
-func (c *connections) port(side, word string, count int) int {
+func (c *connections) host(side, word string, count int) int {
 	if c.ports.Graph != nil {
 		return c.ports.endpoint(side, []byte(word))
 	}
@@ -134,8 +134,7 @@ func (c *connections) trigger(id int64) int32 {
 func (c *connections) readFlow(pair string, words []string) {
 	from, to, _ := strings.Cut(pair, "->")
 	p := traffic.Packet{Class: c.ports.Lead}
-	p.Input, p.Output = c.port("input", from, c.ports.Inputs), c.port("output", to, c.ports.Outputs)
-	c.ports.checkRoute(p.Input, p.Output)
+	c.ports.place(&p, c.host("input", from, c.ports.Inputs), c.host("output", to, c.ports.Outputs))
 	flow := int32(len(c.Flows))
 	name, start, starts := strconv.Itoa(int(flow)), units.Time(0), 0
 	if slices.Contains(words, "msg") {

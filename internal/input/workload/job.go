@@ -58,6 +58,7 @@ func (j *jobReader) add(name string, at units.Time, p traffic.Packet) (flow int3
 	flow = int32(len(j.Flows))
 	j.Flows = append(j.Flows, wire.FlowStart{
 		At: at, Size: p.Size, ID: uint32(flow), Input: uint16(p.Input), Output: uint16(p.Output), Class: p.Class,
+		Hosts: wire.Hosts{From: p.InputHost, To: p.OutputHost},
 	})
 	j.Graph.Names, j.lines = append(j.Graph.Names, name), append(j.lines, int32(j.Line()))
 	return flow

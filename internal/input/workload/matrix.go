@@ -87,7 +87,7 @@ func readList(r *portReader, named bool) (entries []demand.Entry, err error) {
 		if first {
 			r.learn(fields[0], fields[1])
 		}
-		e := demand.Entry{Input: r.port(fields[0], inputs), Output: r.port(fields[1], outputs),
+		e := demand.Entry{Input: r.host(fields[0], inputs), Output: r.host(fields[1], outputs),
 			Weight: readWeight(r.Reader, fields[2])}
 		if seen[e.Input*outputs+e.Output] {
 			r.Fail("input %.40s to output %.40s is given twice; keep one row, with the sum if both are meant",

@@ -37,13 +37,13 @@ func wholeNumber(text string) (int64, bool) {
 	return int64(value), ok && value == math.Trunc(value) && math.Abs(value) < 1<<53
 }
 
-// endpoint returns the port of the node that a file names. A number that names none is a position among
+// endpoint returns the first host of the node that a file names. A number that names none is a position among
 // the endpoints, unless all their names are numbers.
 func (r *portReader) endpoint(side string, cell []byte) int {
 	n := &r.nodes
 	port, named := n.byName[string(cell)]
 	if named && len(n.byNumber) == 0 {
-		return port
+		return port * r.HostsPerPort
 	}
 	number, isNumber := wholeNumber(string(cell))
 	if isNumber && !named {
@@ -65,5 +65,5 @@ func (r *portReader) endpoint(side string, cell []byte) int {
 	if n.usedName && n.usedPosition {
 		r.Fail("the file has numbers that name nodes, and others that could only count them; write names throughout")
 	}
-	return port
+	return port * r.HostsPerPort
 }

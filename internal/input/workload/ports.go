@@ -8,6 +8,7 @@ import (
 	"opsemu.example/opsemu/internal/emulate/topo"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/table"
+	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
 )
 
@@ -44,6 +45,7 @@ type portReader struct {
 }
 
 func newPortReader(file *table.Reader, o Options) portReader {
+	o.HostsPerPort = max(o.HostsPerPort, 1)
 	o.PacketSize = cmp.Or(o.PacketSize, 1500)
 	o.PacketTime = cmp.Or(o.PacketTime, 120*units.Nanosecond)
 	return portReader{Reader: file, Options: &o, nodes: indexNodes(o.Graph)}
@@ -68,8 +70,9 @@ func (r *portReader) learn(input, output table.Field) {
 	}
 }
 
-// port reads a port of a side that has this many, or any number if count is 0.
-func (r *portReader) port(f table.Field, count int) int {
+// host reads a host of a side that has this many ports, or any number if count is 0. Without
+// HostsPerPort, each port is one host.
+func (r *portReader) host(f table.Field, count int) int {
 	switch {
 	case r.Graph != nil && !r.positions:
 		return r.endpoint(f.Name, r.Text(f))
@@ -80,14 +83,14 @@ func (r *portReader) port(f table.Field, count int) int {
 }
 
 func (r *portReader) exists(side string, host int64, count int) int {
-	switch port := host / int64(max(r.HostsPerPort, 1)); {
+	switch port := host / int64(r.HostsPerPort); {
 	case host < 0 && count == 0:
 		r.Fail("the %s %d is negative; count ports from 0", side, host)
 	case host < 0 || count > 0 && port >= int64(count):
 		r.Fail("%s %d does not exist: the switch has %[1]ss 0 to %[3]d; count ports from 0, enlarge the switch, "+
-			"or see traffic.hosts_per_port", side, host, count*max(r.HostsPerPort, 1)-1)
+			"or see traffic.hosts_per_port", side, host, count*r.HostsPerPort-1)
 	default:
-		return int(port)
+		return int(host)
 	}
 	return 0
 }
@@ -103,11 +106,18 @@ func (r *portReader) named(f table.Field, count int) int {
 		host = len(r.order)
 		r.names[string(name)], r.order = host, append(r.order, string(name))
 	}
-	if host/max(r.HostsPerPort, 1) >= count {
+	if host/r.HostsPerPort >= count {
 		r.Fail("the %s %.40q would be port %d, and the switch has %d; enlarge the switch", f.Name, name, host, count)
 		return 0
 	}
-	return host / max(r.HostsPerPort, 1)
+	return host
+}
+
+// place gives a packet the ports of two hosts, and the hosts' places at those ports.
+func (r *portReader) place(p *traffic.Packet, from, to int) {
+	p.Input, p.InputHost = from/r.HostsPerPort, uint16(from%r.HostsPerPort)
+	p.Output, p.OutputHost = to/r.HostsPerPort, uint16(to%r.HostsPerPort)
+	r.checkRoute(p.Input, p.Output)
 }
 
 // checkRoute refuses a pair of ports that a network does not join.

@@ -81,8 +81,7 @@ func (r *rows) next() (at table.Instant, p traffic.Packet, ok bool) {
 		return at, p, false
 	}
 	at, p.Size = r.time(), r.size()
-	p.Input, p.Output = r.port(r.fields[inputAt], r.Inputs), r.port(r.fields[outputAt], r.Outputs)
-	r.checkRoute(p.Input, p.Output)
+	r.place(&p, r.host(r.fields[inputAt], r.Inputs), r.host(r.fields[outputAt], r.Outputs))
 	p.Class = r.class()
 	if f := r.fields[wavelengthAt]; !r.flows && f.Present() && !r.fields[fateAt].Present() {
 		wavelength := r.Int(f)
@@ -238,15 +237,15 @@ func isAddress(cell []byte) bool {
 	return bytes.Count(cell, []byte(".")) == 3 || bytes.Count(cell, []byte(":")) >= 2
 }
 
-func (r *rows) port(f table.Field, count int) int {
+func (r *rows) host(f table.Field, count int) int {
 	switch {
 	case f.Present() && !r.addresses:
-		return r.portReader.port(f, count)
+		return r.portReader.host(f, count)
 	case count == 0:
 		return 0
 	case !f.Present():
-		return r.random.IntN(count)
+		return r.random.IntN(count * r.HostsPerPort)
 	}
 	host := random.Seed{Design: r.Seed}.Stream(random.Routes, int(crc32.ChecksumIEEE(r.Text(f))>>1))
-	return host.IntN(count)
+	return host.IntN(count * r.HostsPerPort)
 }

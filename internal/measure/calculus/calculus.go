@@ -190,7 +190,8 @@ func (p bounder) shaperBound(inputBurst units.Size) (wait bound) {
 	wasteful := s.Slot > 0 && (s.Packed || shaper.Peak > 0 || shaper.Rate.Time(shaper.Bucket-units.Size(largest)) < s.Slot)
 	spec.Peak = min(spec.Peak, p.leastRate())
 	b, err := theory.ShaperDelay(spec)
-	if err != nil || inputBurst == 0 || wasteful || !p.keepsToBucket() {
+	waitsElsewhere := p.Source.Flows || s.Hosts.PerPort > 0 // for its turn, or for its host's link
+	if err != nil || inputBurst == 0 || wasteful || waitsElsewhere || !p.keepsToBucket() {
 		return wait
 	}
 	if smallest < largest || s.Slot > 0 { // the packet ahead may still be on its way out

@@ -27,6 +27,7 @@ func (s *series) count(totals *tally.Totals) {
 	}
 	if s.traits.Flows {
 		flows.Started = flows.Completed + flows.Incomplete
+		s.IdealRate = float64(tally.IdealRate(s.classes...))
 		s.Flows, s.FlowSizes = &flows, flowSizes(totals)
 	}
 }

@@ -38,6 +38,7 @@ type series struct {
 	*result.Class
 	plan    *sizing.Sized
 	traits  part.Source
+	classes []tally.Class
 	shares  []engine.Share // by replication
 	batches []tally.Batch  // independent: the replications, or the time batches of the only one
 	sum     tally.Batch
@@ -47,9 +48,9 @@ type series struct {
 func New(figures *result.Figures, p *sizing.Sized, run *engine.Run, v Verdict) *Measurement {
 	m := &Measurement{Figures: figures, plan: p, run: run, verdict: v}
 	for i, class := range figures.Parts() {
-		s := &series{Class: class, plan: p, traits: p.Source}
+		s := &series{Class: class, plan: p, traits: p.Source, classes: p.Setup.Classes}
 		if i > 0 {
-			s.traits = p.MemberOf(i - 1).Traits
+			s.traits, s.classes = p.MemberOf(i-1).Traits, p.Setup.Classes[i-1:i]
 		}
 		m.series = append(m.series, s)
 	}

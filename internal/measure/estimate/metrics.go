@@ -75,20 +75,15 @@ func (s *series) sample(q result.Quantity, b *tally.Batch) stats.Sample {
 		return stats.Sample{Sum: float64(sum), Weight: float64(b.Delivered())}
 	}
 	use := func(time, span units.Seconds) stats.Sample {
-		return stats.Sample{Sum: float64(time), Weight: float64(span) * float64(setup.Outputs*setup.Wavelengths)}
+		return stats.Sample{Sum: float64(time), Weight: float64(span) * float64(setup.Outputs*setup.Wavelengths) * p.Capacity()}
 	}
-	perNode := func(t units.Time) units.Seconds { return t.Seconds() * units.Seconds(b.Nodes) }
-	// A network's fixed delays differ from packet to packet, and are added up as they come.
-	fixed := func(each units.Time, sum stats.Sum) stats.Sample {
-		if setup.Graph != nil {
-			return delay(sum.Seconds())
-		}
-		return delay(perNode(each))
+	fixed := func(each units.Time, sum stats.Sum) units.Seconds {
+		sum.AddTimes(each, b.Direct)
+		return sum.Seconds()
 	}
-	total := b.Wait.Seconds() + b.Sending.Seconds() + perNode(setup.PerNode)
-	if setup.Graph != nil {
-		total += b.Fibre.Seconds() + b.Switching.Seconds() + b.Processing.Seconds()
-	}
+	fibre, switching := fixed(setup.Direct.Fibre, b.Fibre), fixed(setup.Direct.Switching, b.Switching)
+	processing := fixed(setup.Direct.Processing, b.Processing)
+	total := b.Wait.Seconds() + b.Sending.Seconds() + fibre + switching + processing
 	switch q {
 	case result.Loss:
 		return share(b.Dropped(), b.Ended())
@@ -131,15 +126,15 @@ func (s *series) sample(q result.Quantity, b *tally.Batch) stats.Sample {
 	case result.Goodput:
 		return use(b.Good.Seconds(), b.Span.Seconds())
 	case result.LatProp:
-		return fixed(units.Time(p.Link.Length), b.Fibre)
+		return delay(fibre)
 	case result.LatSer:
 		return delay(b.Sending.Seconds())
 	case result.LatSw:
-		return fixed(p.Switch.SwitchingTime, b.Switching)
+		return delay(switching)
 	case result.LatQ:
 		return delay(b.Wait.Seconds())
 	case result.LatProc:
-		return fixed(p.Switch.ProcessingTime, b.Processing)
+		return delay(processing)
 	case result.LatAccess:
 		return delay(b.Access.Seconds())
 	case result.LatEndToEnd:
@@ -168,7 +163,7 @@ func (s *series) interval(q result.Quantity, e stats.Estimate) *[2]float64 {
 	if result.IsShare(q) {
 		high = max(min(high, 1), e.Value)
 	} else if s.plan.Network == nil && (q == result.Throughput || q == result.Goodput) {
-		high = max(min(high, s.plan.MostThroughput()), e.Value)
+		high = max(min(high, 1), e.Value)
 	}
 	return &[2]float64{low, high}
 }

@@ -10,16 +10,15 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// audit enters every published figure for the contract on dimensions. Most is the highest
-// throughput that the outputs allow.
-func audit(r *result.Figures, most float64) *contract.Audit {
+// audit enters every published figure for the contract on dimensions.
+func audit(r *result.Figures) *contract.Audit {
 	b := &contract.Audit{}
 	for _, class := range r.Parts() {
 		enterClass(b, class)
 	}
 	for _, q := range []result.Quantity{result.Throughput, result.Goodput} {
 		if r.Links == nil { // an endpoint receives from all its fibres at once
-			b.Range("the measured "+string(q), r.Metrics[q].Measured, most)
+			b.Range("the measured "+string(q), r.Metrics[q].Measured, 1)
 		}
 	}
 	bounds := r.Bounds

@@ -18,7 +18,7 @@ func (p modeller) addJobs(prediction *Prediction) error {
 		}
 		job := theory.AllReduceSpec{
 			Ranks: s.Inputs, Message: t.Message, HalvingDoubling: t.Algorithm == traffic.HalvingDoubling,
-			Rate: p.Switch.Rate * units.Rate(s.Classes[m.Classes[0]].Stripes), StepDelay: s.PerNode,
+			Rate: s.Classes[m.Classes[0]].Speeds[0].Rate, StepDelay: s.PerNode,
 			Iterations: int(t.Iterations), Compute: t.Compute,
 		}
 		for input := 0; s.Graph != nil && input < s.Inputs; input++ {

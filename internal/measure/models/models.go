@@ -179,6 +179,9 @@ func (p modeller) addDelays(f figures, stream *plan.Stream, m *theory.Model) {
 		f[result.HopCount] = hops
 	}
 	f[result.LatSw] = hops * float64(p.Switch.SwitchingTime.Seconds())
+	if p.Node.Circuits {
+		f[result.LatSw] = 0
+	}
 	f[result.LatProc] = hops * float64(p.Switch.ProcessingTime.Seconds())
 	f[result.LatSer] = p.Sending(stream) / float64(units.Second)
 	if p.Node.StoreAndForward {
@@ -220,7 +223,7 @@ func (p modeller) exactFigures(stream *plan.Stream, m *theory.Model) figures {
 	}
 	if !p.Offer.Framed && p.Source.Independent && !p.Offsets() &&
 		(p.Traffic.Classes == nil || p.Source.Process != part.Unknown) {
-		f[result.LatAccess], f[result.Rho] = 0, stream.Load*float64(s.Inputs)/float64(s.Outputs)
+		f[result.LatAccess], f[result.Rho] = 0, stream.Load*float64(s.Inputs)/float64(s.Outputs)/p.Capacity()
 		if total, ok := f[result.LatTotal]; ok {
 			f[result.LatEndToEnd] = total
 		}

@@ -73,7 +73,7 @@ func (p *Plan) Driving() []Member {
 
 func (p *Plan) readyTraffic(ctx context.Context, surveys *replay.Surveys) error {
 	s := &p.Setup
-	s.Treats = p.Source.Classes
+	s.Treats = slices.Clone(p.Source.Classes)
 	s.Sources, s.Classes = make([]engine.Source, len(s.Treats)), make([]tally.Class, len(s.Treats))
 	for _, member := range part.MembersOf(p.Traffic) {
 		m := Member{Member: member, Traits: part.SourceOf(member.Section)}
@@ -82,6 +82,7 @@ func (p *Plan) readyTraffic(ctx context.Context, surveys *replay.Surveys) error 
 		}
 		p.Members = append(p.Members, m)
 		p.enlist(&m)
+		p.recordSending(&m)
 	}
 	if p.Traffic.Classes == nil {
 		p.Traffic.Interpolation = p.Members[0].Section.Interpolation
@@ -92,6 +93,10 @@ func (p *Plan) readyTraffic(ctx context.Context, surveys *replay.Surveys) error 
 
 func (p *Plan) ready(ctx context.Context, m *Member, surveys *replay.Surveys) error {
 	s := &p.Setup
+	p.chooseSending(m)
+	if err := p.checkHostCount(m); err != nil {
+		return err
+	}
 	m.Files = replay.Files{Traffic: m.Section, Fabric: s.Fabric, Seed: p.Seed, Graph: s.Graph}
 	if m.Shared {
 		m.Files.Classes, m.Files.Own = p.Traffic.Classes, m.Classes
@@ -189,19 +194,16 @@ func (p *Plan) enlist(m *Member) {
 	for _, class := range m.Classes {
 		s.Sources[class] = engine.Source{
 			Offer: m.Offer, Lead: m.Classes[0], SkipSelf: p.skipsSelf(m) && m.Traits.Replayed, Begins: m.Begins,
+			Hosted: m.hosted(), Bucket: p.bucketOf(class),
 		}
-		s.Classes[class] = tally.Class{Once: m.Traits.Once, Flows: m.Traits.Flows, Stripes: 1}
-		if m.Offer.Resident {
-			s.Classes[class].Stripes = s.Wavelengths
+		s.Treats[class].Pulled = m.Offer.Resident && p.Node.Circuits
+		s.Classes[class] = tally.Class{Once: m.Traits.Once}
+		if m.Traits.Flows {
+			s.Classes[class].Speeds = p.speeds(m)
 		}
 		if p.Traffic.Classes != nil {
 			s.Classes[class].Deadline = p.LimitsOf(int(class)).LatP95Max
 		}
-	}
-	if p.Node.Circuits && m.Traits.Once && m.Traits.Flows && !m.Offer.Resident {
-		p.Warnings.Add("paced-flows", m.Path+".resident", "Each input feeds its flows to the edge in turn, "+
-			"at line rate, so a circuit may find its queue nearly empty, which lengthens the job.").
-			Advise("If the data are in memory from the start, set %s.resident to true.", m.Path)
 	}
 }
 

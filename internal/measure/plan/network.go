@@ -134,6 +134,7 @@ func (p *Plan) buildNetwork() error {
 		p.Switching = max(p.Switching, section.SwitchingTime)
 	}
 	s.Layout = n.Layout(s.Fabric, s.Treats)
+	s.Crossing = p.crossing(s.Layout)
 	p.describeNetwork()
 	return p.checkRates()
 }
@@ -236,5 +237,18 @@ func (p *Plan) SentTo(scales []float64) iter.Seq2[int, []float64] {
 				return
 			}
 		}
+	}
+}
+
+// crossing returns the function that tells what the quickest of a pair's routes adds to a flow's sending time.
+func (p *Plan) crossing(l *fabric.Layout) func(input, output int, size uint32) units.Time {
+	g := p.Setup.Graph
+	return func(input, output int, size uint32) units.Time {
+		return units.Time(g.Least(input, output, func(fibre int) float64 {
+			if link := &l.Links[fibre]; link.Stores && link.Port != output {
+				return float64(link.Total() + min(link.Send(size), l.Send(size)))
+			}
+			return float64(l.Links[fibre].Total())
+		}))
 	}
 }

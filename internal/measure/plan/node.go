@@ -33,12 +33,13 @@ func (p *Plan) buildNodes() error {
 	if err != nil {
 		return err
 	}
-	return p.checkCircuits()
+	return cmp.Or(p.checkCircuits(), p.linkSwitch())
 }
 
 func (p *Plan) site(f wire.Fabric) part.Site {
-	resident := p.Any(func(m *Member) bool { return m.Offer.Resident })
-	return part.Site{Fabric: f, Classes: p.Source.Classes, Offsets: p.Offsets(), Resident: resident}
+	return part.Site{
+		Fabric: f, Classes: p.Source.Classes, Offsets: p.Offsets(), Flows: p.Source.Flows, Hosts: p.Setup.Hosts.PerPort > 0,
+	}
 }
 
 // chooseStep gives delay lines that have no step one slot, or else the mean time of a packet or a burst.

@@ -50,6 +50,7 @@ func New(ctx context.Context, d spec.Design, surveys *replay.Surveys) (*Plan, er
 		p.layOut,
 		p.shapeFabric,
 		func() error { return p.readyTraffic(ctx, surveys) },
+		p.buildHosts,
 		p.buildNodes,
 	} {
 		if err := cmp.Or(step(), ctx.Err()); err != nil {
@@ -72,6 +73,7 @@ func (p *Plan) shapeFabric() error {
 	}
 	if p.Node.Circuits { // its slots carry unslotted packets
 		frame = framing.Config{}
+		p.Framing.Guard = max(p.Framing.Guard, s.SwitchingTime) // A circuit that changes is dark for both.
 	}
 	timing, err := part.FramingOf(frame).Timing(s.Rate)
 	if p.Source.Calls {
@@ -99,14 +101,10 @@ func (p *Plan) Sending(s *Stream) float64 {
 }
 
 func (p *Plan) setRules() {
-	s, c := &p.Setup, &p.Switch
+	s := &p.Setup
 	s.Seed, s.Once, s.Hops = p.Seed, p.Source.Once, int(p.Link.Hops)
-	s.PerHop = c.SwitchingTime + c.ProcessingTime
-	p.linkNodes()
-	s.Circuits, s.Interrupts = p.Node.Circuits, p.Node.Interrupts && s.Treats.Preempt()
-	if rate := p.Node.ElectronicRate; rate > 0 {
-		s.ElectronicPerByte = wire.PerByte(rate)
-	}
+	p.countLinks()
+	s.Interrupts = p.Node.Interrupts && s.Treats.Preempt()
 	s.UsualSize, s.Ordering = p.Offer.Sizes.Max(), p.ordering()
 	s.Deadline = cmp.Or(p.Limits().LatP95Max, units.MaxTime)
 	if p.Guarded() {
@@ -122,9 +120,10 @@ func (p *Plan) setRules() {
 
 // ordering says how packets that overtake are found, where some can.
 func (p *Plan) ordering() tally.Ordering {
-	cutByNode := p.Node.Circuits && p.Any(func(m *Member) bool { return m.Offer.Resident })
+	// A flow keeps to one side of a hybrid, and a resident one is sent in order.
+	inOrder := p.Node.Circuits && !p.Node.Relays && !p.Any(func(m *Member) bool { return !m.Offer.Resident })
 	switch {
-	case !p.Node.Reorders || !p.Whole() || cutByNode || p.Link.Hops > 1 || p.Source.Calls:
+	case !p.Node.Reorders || !p.Whole() || inOrder || p.Link.Hops > 1 || p.Source.Calls:
 		return tally.Unwatched
 	case p.Node.Prompt && p.Network == nil && !p.Setup.Interrupts:
 		return tally.OnArrival
@@ -165,8 +164,5 @@ func (p *Plan) Whole() bool {
 func (p *Plan) Scripted() bool {
 	return !p.Any(func(m *Member) bool { return !m.scripted() })
 }
-
-// MostThroughput returns the highest throughput that can be. A hybrid's packet switch adds links of its own.
-func (p *Plan) MostThroughput() float64 { return 1 + float64(p.Node.ElectronicRate/p.Switch.Rate) }
 
 func (p *Plan) warn(format string, args ...any) { p.Warnings.Add("pool-choice", "", format, args...) }

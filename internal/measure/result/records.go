@@ -150,6 +150,8 @@ type Class struct {
 	Tails        map[Quantity][]TailPoint `json:"tails,omitempty"`
 	Flows        *Flows                   `json:"flows,omitzero"`
 	FlowSizes    []FlowSize               `json:"flow_sizes,omitzero"`
+	// IdealRate is that of a flow alone, against which slowdown is taken, in bits per second.
+	IdealRate float64 `json:"ideal_rate,omitzero"`
 }
 
 // Bursts describes the bursts that packets were assembled into.

@@ -31,8 +31,8 @@ func (p *Sized) findCircuitQueues(q *Queues, passed []float64) {
 		}
 	}
 	// Which packets take a hybrid's circuits is known only once they play, so its links count as one.
-	duty := p.Duty() * p.MostThroughput()
-	q.OutputLoad = slices.Max(loads) / p.MostThroughput()
+	duty := p.Duty() * p.Capacity()
+	q.OutputLoad = slices.Max(loads) / p.Capacity()
 	for output, load := range loads {
 		if !p.Node.Timetabled {
 			port := station{Queue{"", load / duty, false, circuitRemedy}, p.Hold / float64(s.Wavelengths),

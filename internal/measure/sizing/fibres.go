@@ -62,7 +62,7 @@ func (p *Sized) transit() float64 {
 		return 0
 	}
 	hops, delay := s.Graph.Longest()
-	transit := float64(delay) + float64(hops)*(float64(s.PerHop+p.Network.OffsetPerHop)+p.Hold)
+	transit := float64(delay) + float64(hops)*(float64(p.Switch.SwitchingTime+p.Switch.ProcessingTime+p.Network.OffsetPerHop)+p.Hold)
 	if p.Deflects() {
 		return 3 * transit
 	}

@@ -170,6 +170,11 @@ func (p *Sized) shape(q *Queues, m *plan.Member, input int) float64 {
 			Remedy: "Raise " + m.Path + ".shaper.rate, or lower the load."},
 		service: service, places: math.Inf(1), smooth: m.Period > 0 || service <= m.Hold && !m.Offer.Overlap,
 	}
+	for _, other := range p.Driving() { // The classes that take the outer shaper share its bucket.
+		if sources := p.Setup.Sources; other.Path != m.Path && sources[other.Classes[0]].Bucket == sources[m.Classes[0]].Bucket {
+			shaper.Load += other.Offer.Pattern[input].Load / other.Offer.Gap * other.Offer.Sizes.Mean * wire.PerByte(bucket.Rate)
+		}
+	}
 	if bucket.Action == traffic.Shape {
 		p.add(q, shaper, p.Setup.Wavelengths, func() string { return fmt.Sprintf("the shaper of input %d", input) })
 	}

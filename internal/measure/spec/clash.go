@@ -59,6 +59,9 @@ func (d *Design) checkSlots(node part.Node) error {
 	case node.Circuits && slot == 0:
 		return fault.Key("framing.slot",
 			"a switch.circuit needs this key, the time for which it holds a matching; add it, such as slot: 100us")
+	case node.Circuits && d.Switch.SwitchingTime >= slot:
+		return fault.Key("switch.switching_time", "a circuit that changes is dark for %v, which leaves nothing of the %v framing.slot",
+			d.Switch.SwitchingTime, slot).Advise("lengthen the slot")
 	case node.Circuits && node.ControlDelay/slot > maxControlDelay:
 		return fault.Key("switch.circuit.control_delay",
 			"it is past the limit of %d times framing.slot; shorten it", maxControlDelay)

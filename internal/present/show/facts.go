@@ -9,6 +9,7 @@ import (
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/emulate/part"
+	"opsemu.example/opsemu/units"
 )
 
 // A Fact is a sentence about a result, under a label.
@@ -26,11 +27,12 @@ func Facts(r *opsemu.Result) (facts []Fact) {
 	if s := r.Splitting; s != nil {
 		say("rare loss", "%s", splitting(s))
 	}
-	if f := r.Flows; f != nil && f.NeverStarted > 0 {
-		say("flows", "%s completed, %s lost a packet, and %s never started.",
-			Count(f.Completed), Count(f.Incomplete), Count(f.NeverStarted))
-	} else if f != nil {
-		say("flows", "%s completed, %s lost a packet.", Count(f.Completed), Count(f.Incomplete))
+	if f := r.Flows; f != nil {
+		fates := fmt.Sprintf("%s completed, %s lost a packet", Count(f.Completed), Count(f.Incomplete))
+		if f.NeverStarted > 0 {
+			fates += fmt.Sprintf(", and %s never started", Count(f.NeverStarted))
+		}
+		say("flows", "%s. Slowdown is against %s.", fates, rate(units.Rate(r.IdealRate)))
 	}
 	if b := r.Bursts; b != nil {
 		say("bursts", "%s, of %.3g packets and %s bytes on average.", Count(b.Count), b.MeanPackets, Amount(b.MeanBytes))
