@@ -52,12 +52,12 @@ var features = []feature{
 
 	{"traffic", "framing.slot=120ns; traffic.model=bernoulli", ""},
 	{"traffic", "traffic.model=onoff; traffic.burst=3", "split"}, // two sources of bursts can meet
-	{"traffic", "traffic.model=flows; traffic.file=SIZES", "split"},
+	{"traffic", "traffic.model=flows; traffic.file=SIZES", "split:p_cont split:converted"},
 	{"traffic", "traffic.model=flows; traffic.file=SIZES; traffic.resend_after=1us", "split"},
 	{"traffic", "traffic.model=calls; traffic.holding=200ns", ""},
 	{"sizes", "traffic.size_distribution=imix", ""},
 	{"destinations", "traffic.destinations=hotspot; traffic.hot_share=0.3", "link"},
-	{"shaper", "traffic.shaper={rate: 60Gbps, bucket: 6kB}", "split"},
+	{"shaper", "traffic.shaper={rate: 60Gbps, bucket: 6kB}", ""},
 
 	{"classes", "traffic.classes=[{name: a, share: 0.3, priority: 1}, {name: b, share: 0.7}]", "split:reordered"},
 	{"classes", "traffic.classes=[{name: a, share: 0.3, offset: 1.2us}, {name: b, share: 0.7}]", "split:reordered"},

@@ -71,7 +71,7 @@ func TestSchedulersAgreeWithADiary(t *testing.T) {
 			}
 			slices.Sort(slow.delays)
 
-			fast, spare, now := c.traits().NewScheduler(wavelengths), c.traits().NewScheduler(wavelengths), units.Time(0)
+			fast, spare, now := c.Traits().NewScheduler(wavelengths), c.Traits().NewScheduler(wavelengths), units.Time(0)
 			offset := units.Time(number(0, 1) * number(0, 100))
 			random := rand.New(rand.NewPCG(uint64(number(0, 1<<30)), 0))
 			for range 60 + 4*wavelengths {

@@ -80,9 +80,8 @@ var schedulers = map[Scheduler]func(set *Set, wavelengths int) wire.Scheduler{
 	VoidFilling: newVoids,
 }
 
-func init() { part.Register((*Config).traits) }
-
-func (c *Config) traits() (lines part.Lines) {
+// Traits describes a valid section. A nil one is bufferless. It is for opsemu's own packages.
+func (c *Config) Traits() (lines part.Lines) {
 	set, build := c.Set(), schedulers[Horizon]
 	if c != nil && c.Scheduler != "" {
 		build = schedulers[c.Scheduler]

@@ -116,12 +116,13 @@ func (c Config) timeout() units.Time {
 	return *c.Timeout
 }
 
-func init() {
-	part.Register(func(c Config) part.Framing {
-		return part.Framing{Timing: c.timing, NewFramer: c.framer, Timeout: c.timeout()}
-	})
-	part.Register(func(c *Config) []keys.Idle { return keys.Prune(c, "framing", scopes) })
+// Traits describes a valid section. It is for opsemu's own packages.
+func (c Config) Traits() part.Framing {
+	return part.Framing{Timing: c.timing, NewFramer: c.framer, Timeout: c.timeout()}
 }
+
+// Prune unsets the keys that have no effect under the section's others, and returns them. It is for opsemu's own packages.
+func (c *Config) Prune() []keys.Idle { return keys.Prune(c, "framing", scopes) }
 
 var scopes = []keys.Scope[Config]{
 	{Keys: "gaps symbol slots_per_frame frames_per_epoch", Needs: "when framing.slot is set",

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"opsemu.example/opsemu/internal/design/keys"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/fault"
 	opswitch "opsemu.example/opsemu/switch"
 	"opsemu.example/opsemu/units"
@@ -156,9 +155,8 @@ func (c Config) validateOverrides() error {
 	return nil
 }
 
-func init() {
-	part.Register(func(c *Config) []keys.Idle { return keys.Prune(c, "network", scopes) })
-}
+// Prune unsets the keys that have no effect under the section's others, and returns them. It is for opsemu's own packages.
+func (c *Config) Prune() []keys.Idle { return keys.Prune(c, "network", scopes) }
 
 var scopes = []keys.Scope[Config]{
 	{Keys: "length_unit", Needs: "when network.file is set",

@@ -16,7 +16,7 @@ type Config struct {
 	Outputs        units.Count `json:"outputs,omitzero" min:"1" max:"4096" doc:"Output ports. As many as inputs if it is unset."`
 	Wavelengths    units.Count `json:"wavelengths,omitzero" default:"1" min:"1" max:"256" doc:"Wavelengths per fibre. A channel is one wavelength of one port."`
 	Rate           units.Rate  `json:"rate,omitzero" default:"100Gbps" min:"1kbps" max:"8Tbps" doc:"Rate of each channel."`
-	SwitchingTime  units.Time  `json:"switching_time,omitzero" max:"1h" doc:"Added to the delay as lat_sw. Dead time is framing.guard."`
+	SwitchingTime  units.Time  `json:"switching_time,omitzero" max:"1h" doc:"On a packet switch, added to the delay as lat_sw. On circuits, dead time when one changes."`
 	ProcessingTime units.Time  `json:"processing_time,omitzero" max:"1h" doc:"Added to the delay as lat_proc."`
 
 	Conversion Conversion  `json:"conversion,omitzero" doc:"Wavelength conversion."`

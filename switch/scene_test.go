@@ -140,7 +140,7 @@ func (s *scene) play(t failer) (r report) {
 	}, Carrier: &r}
 	fabric := wire.Fabric{Inputs: int(s.Inputs), Outputs: int(s.Outputs), Wavelengths: int(s.Wavelengths), Timing: s.Timing}
 	offsets := slices.ContainsFunc(s.classes, func(c wire.Class) bool { return c.Offset > 0 })
-	blueprint, _ := s.traits().Build(part.Site{Fabric: fabric, Circuits: s.circuits, Classes: s.classes, Offsets: offsets})
+	blueprint, _ := s.Traits().Build(part.Site{Fabric: fabric, Circuits: s.circuits, Classes: s.classes, Offsets: offsets})
 	node := blueprint.New(random.Seed{Design: s.seed}.Stream(random.Node, 0), out)
 	if err := node.Advance(slices.Clone(s.arrivals), wire.Never); err != nil {
 		t.Fatalf("%v", err)

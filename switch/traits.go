@@ -42,10 +42,8 @@ func sited(node func(base, part.Site) wire.Node) func(part.Site) builder {
 // buffers holds the node for each placement. It is written only during init.
 var buffers = map[Placement]func(*Config) definition{}
 
-func init() {
-	part.Register(Config.traits)
-	part.Register(func(c *Config) []keys.Idle { return keys.Prune(c, "switch", scopes) })
-}
+// Prune unsets the keys that have no effect under the section's others, and returns them. It is for opsemu's own packages.
+func (c *Config) Prune() []keys.Idle { return keys.Prune(c, "switch", scopes) }
 
 func (c *Config) define() definition {
 	switch {
@@ -57,7 +55,8 @@ func (c *Config) define() definition {
 	return defineOptical(c)
 }
 
-func (c Config) traits() part.Node {
+// Traits describes a valid section. It is for opsemu's own packages.
+func (c Config) Traits() part.Node {
 	c = keys.WithDefaults(c)
 	d := c.define()
 	d.traits.Limits = c.limits()
@@ -119,14 +118,6 @@ func (c *Config) bufferTraits() part.Node {
 func (c *Config) limits() wire.Limits {
 	b := cmp.Or(c.Buffer, &Buffer{})
 	return wire.Limits{Packets: cmp.Or(b.Packets, units.Unlimited), Bytes: cmp.Or(units.Limit(b.Bytes), units.Unlimited)}
-}
-
-// Blueprint picks the simplest node that does what a resolved section asks.
-//
-// Deprecated: its types are internal. Call opsemu.Run.
-func (c Config) Blueprint(f wire.Fabric, slots wire.CircuitSlots) wire.Blueprint {
-	blueprint, _ := c.traits().Build(part.Site{Fabric: f, Circuits: slots}) // only a user's scheduler can refuse
-	return blueprint
 }
 
 // scopes lists the keys of the section that do not always apply.

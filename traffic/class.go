@@ -57,8 +57,8 @@ func (c *Config) own(k *Class) Config {
 	return own
 }
 
-// members returns the sources of the section, which need not be valid.
-func (c Config) members() (members []part.Member[Config]) {
+// Members returns the sources of the section, which need not be valid. It is for opsemu's own packages.
+func (c Config) Members() (members []part.Member[Config]) {
 	if len(c.Classes) == 0 {
 		return []part.Member[Config]{{Section: c, Path: "traffic", Classes: []uint8{0}}}
 	}
@@ -76,17 +76,17 @@ func (c Config) members() (members []part.Member[Config]) {
 	}
 	for i := range members {
 		members[i].Section = keys.WithDefaults(members[i].Section)
-		members[i].Section.prune()
+		members[i].Section.Prune()
 	}
 	return members
 }
 
 // mixedTraits returns what the section's sources are together.
 func (c Config) mixedTraits() part.Source {
-	members := c.members()
-	all := members[0].Section.traits()
+	members := c.Members()
+	all := members[0].Section.Traits()
 	for _, m := range members[1:] {
-		t := m.Section.traits()
+		t := m.Section.Traits()
 		all = part.Source{
 			Replayed: all.Replayed || t.Replayed, Flows: all.Flows || t.Flows, Calls: all.Calls || t.Calls,
 			NeedsSlots: all.NeedsSlots || t.NeedsSlots, SomeOnce: all.SomeOnce || t.Once,
@@ -125,7 +125,7 @@ func (c *Config) pruneMixed() (idle []keys.Idle) {
 			own = keys.WithDefaults(c.outer())
 		}
 		needs := map[string]string{}
-		for _, key := range own.prune() {
+		for _, key := range own.Prune() {
 			needs[strings.TrimPrefix(key.Path, "traffic.")] = key.Needs
 		}
 		for key := range keys.All(reflect.TypeFor[Config]()) {
@@ -168,7 +168,7 @@ func (c Config) validateClasses() error {
 		return fault.Key("traffic.classes", "the shares add up to %.4g", shares).
 			Advise("make each class's share a part of 1")
 	}
-	members := c.members()
+	members := c.Members()
 	if shares == 0 && c.Load > 0 && !members[0].Shared {
 		return fault.Key("traffic.load", "no class has a share of it").Advise("give them one, or remove the key")
 	}
@@ -176,7 +176,7 @@ func (c Config) validateClasses() error {
 		if err := m.Section.Validate(); err != nil {
 			return fault.Under(err, "traffic", m.Path)
 		}
-		if m.Section.traits().Calls != members[0].Section.traits().Calls {
+		if m.Section.Traits().Calls != members[0].Section.Traits().Calls {
 			return fault.Key(m.Path+".model", "calls do not go with packets").Advise("give every class calls, or none")
 		}
 	}

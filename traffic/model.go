@@ -27,16 +27,11 @@ func (d definition) uses(key string) bool {
 	return slices.Contains(strings.Fields(d.takes), key) || d.traits.Flows && (key == "resident" || key == "resend_after")
 }
 
-func init() {
-	part.Register(Config.traits)
-	part.Register(Config.members)
-	part.Register((*Config).prune)
-}
-
 // Replayed reports whether the model's packets or flows come from a Source.
 func (m Model) Replayed() bool { return definitions[m].traits.Replayed }
 
-func (c Config) traits() part.Source {
+// Traits describes a valid section. It is for opsemu's own packages.
+func (c Config) Traits() part.Source {
 	if c.Model == "" {
 		c.Model = Poisson
 	}
@@ -71,7 +66,8 @@ var scopes = []keys.Scope[Config]{
 		Applies: func(c *Config) bool { return c.Model.Replayed() && c.Load == 0 }},
 }
 
-func (c *Config) prune() []keys.Idle {
+// Prune unsets the keys that have no effect under the section's others, and returns them. It is for opsemu's own packages.
+func (c *Config) Prune() []keys.Idle {
 	if len(c.Classes) > 0 {
 		return c.pruneMixed()
 	}

@@ -1,45 +1,26 @@
-// Package part says what the parts of a design are. Each part states its traits once, beside its own
-// code, and everything else asks here instead of reading the part's keys.
-//
-// The parts are public packages, whose exported names last for ever. So they export nothing for
-// this: each registers a function that describes its section.
+// Package part says what the parts of a design are. Each section states its traits beside its own code,
+// and the packages that plan and judge a run ask here instead of reading the section's keys.
 package part
 
-import (
-	"reflect"
+import "opsemu.example/opsemu/internal/design/keys"
 
-	"opsemu.example/opsemu/internal/design/keys"
-)
+// A Section is a section of a design that has traits of type T. It must be valid.
+type Section[T any] interface{ Traits() T }
 
-// descriptions holds a func(Section) Traits under its own type. It is written only during init.
-var descriptions = map[reflect.Type]any{}
+// SourceOf returns the traits of a traffic section.
+func SourceOf(section Section[Source]) Source { return section.Traits() }
 
-// Register makes describe the way to find one kind of traits for one kind of section.
-func Register[Section, Traits any](describe func(Section) Traits) {
-	descriptions[reflect.TypeOf(describe)] = describe
-}
+// NodeOf returns the traits of a switch section.
+func NodeOf(section Section[Node]) Node { return section.Traits() }
 
-func describe[Traits, Section any](section Section) Traits {
-	return descriptions[reflect.TypeFor[func(Section) Traits]()].(func(Section) Traits)(section)
-}
+// LinesOf returns the traits of a switch.fdl section.
+func LinesOf(section Section[Lines]) Lines { return section.Traits() }
 
-// SourceOf returns the traits of a valid traffic.Config.
-func SourceOf[Section any](section Section) Source { return describe[Source](section) }
+// FramingOf returns the traits of a framing section.
+func FramingOf(section Section[Framing]) Framing { return section.Traits() }
 
-// NodeOf returns the traits of a valid opswitch.Config.
-func NodeOf[Section any](section Section) Node { return describe[Node](section) }
+// Prune unsets the keys of a section that have no effect, and returns them.
+func Prune(section interface{ Prune() []keys.Idle }) []keys.Idle { return section.Prune() }
 
-// LinesOf returns the traits of a valid *fdl.Config. A nil one is bufferless.
-func LinesOf[Section any](section Section) Lines { return describe[Lines](section) }
-
-// FramingOf returns the traits of a valid framing.Config.
-func FramingOf[Section any](section Section) Framing { return describe[Framing](section) }
-
-// Prune takes a pointer to a section with its defaults. It unsets the keys that have no effect
-// under the section's other keys, and returns them.
-func Prune[Section any](section *Section) []keys.Idle { return describe[[]keys.Idle](section) }
-
-// MembersOf returns the sources of a traffic.Config.
-func MembersOf[Section any](section Section) []Member[Section] {
-	return describe[[]Member[Section]](section)
-}
+// MembersOf returns the sources of a traffic section.
+func MembersOf[S interface{ Members() []Member[S] }](section S) []Member[S] { return section.Members() }

@@ -32,12 +32,13 @@ const described = basics + `
 	traffic.model traffic.destinations traffic.hot_share traffic.matrix traffic.matrix_file traffic.burst_shape
 	traffic.holding traffic.message traffic.period traffic.shaper
 	traffic.file traffic.file_unit traffic.interpolation traffic.ports_by traffic.hosts traffic.speedup traffic.max_gap
-	traffic.mtu traffic.time_unit traffic.overhead traffic.decapsulate traffic.hosts_per_port `
+	traffic.mtu traffic.time_unit traffic.overhead traffic.decapsulate traffic.resident=false `
 
 var (
 	exactKeys = keys.NewGrant(described)
 	// With these the approximations and the fixed delays still hold.
-	approxKeys  = keys.NewGrant(described + "switch.outages link.hops traffic.classes traffic.resident")
+	approxKeys = keys.NewGrant(described + "switch.outages link.hops traffic.classes traffic.resident " +
+		"traffic.hosts_per_port traffic.host_rate")
 	networkKeys = keys.NewGrant(`seed run contracts framing link traffic
 		switch.wavelengths switch.rate switch.switching_time switch.processing_time switch.buffer.packets
 		switch.conversion.mode=full switch.conversion.choice
