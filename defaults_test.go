@@ -3,6 +3,7 @@ package opsemu_test
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"opsemu.example/opsemu"
@@ -66,4 +67,45 @@ func TestASectionWithNothingAfterItIsRefused(t *testing.T) {
 	if r := designtest.Run(t, "switch:\n  inputs: 4\n  circuit: null\n  conversion:\nrun: {packets: 10k}\n"+rest); r.Design.Switch.Circuit != nil {
 		t.Error("null left the circuits in")
 	}
+}
+
+func TestArithmeticFindsAnOverloadOnEveryLink(t *testing.T) {
+	const (
+		slot   = "framing: {slot: 10us, guard: 1us}\n"
+		hybrid = slot + "switch: {inputs: 4, circuit: {packet_switch: {below: 1kB}}}\n"
+		relays = slot + "switch: {inputs: 4, circuit: {routing: two-hop}}\n"
+	)
+	var rows strings.Builder
+	for i := range 200 { // 25 Gb/s from each of the four hosts
+		fmt.Fprintf(&rows, "%d,%d,1250,%d\n", i%4, (i+2)%4, 100*i)
+	}
+	files := strings.NewReplacer("FLOWS", designtest.Write(t, "flows.csv", "src,dst,bytes,start_ns\n"+rows.String()))
+	for _, c := range []struct {
+		design       string // with a number to fill in
+		under, above float64
+	}{
+		// Of imix's bytes 63.3% take the packet switch, whose links have a tenth of the rate.
+		{hybrid + "traffic: {size_distribution: imix, load: %v}", 0.155, 0.161},
+		{hybrid + "traffic: {size_distribution: exponential, size: 1kB, load: %v}", 0.37, 0.385}, // 1 − 2/e of them
+		{hybrid + "switch.circuit.packet_switch.packets: 8\ntraffic: {size: 500B, destinations: matrix, matrix: [[0, 0, 0, 1], [0, 0, 0, 1], [0, 0, 0, 0], [0, 0, 0, 0]], load: %v}", 0.0245, 0.0255},
+		{hybrid + "traffic: {size: 1250B, destinations: permutation, load: %v}", 0.29, 0.31}, // a third of 90% of the time
+		{relays + "traffic: {size: 1250B, destinations: matrix, matrix: [[0, 1, 1, 1], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], load: %v}", 0.22, 0.23},
+		{"switch: {inputs: 2}\ntraffic: {model: flow-list, file: FLOWS, hosts_per_port: 2, host_rate: %vGbps}", 26, 24},
+	} {
+		for value, overloaded := range map[float64]bool{c.under: false, c.above: true} {
+			design := files.Replace(fmt.Sprintf(c.design, value))
+			r, err := opsemu.Predict(t.Context(), designtest.Load(t, design))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if verdict := contractNamed(r, opsemu.StabilityContract); (verdict.Status == opsemu.Fail) != overloaded {
+				t.Errorf("%s\nis judged %v: %s", design, verdict.Status, verdict.Reason)
+			}
+		}
+	}
+}
+
+func TestTinyExponentialSizesKeepTheLoad(t *testing.T) {
+	r := designtest.Run(t, "switch: {inputs: 2, rate: 1Gbps}\ntraffic: {load: 0.4, size: 2B, size_distribution: exponential}\nrun: {packets: 50k}")
+	designtest.Measured(t, r, opsemu.Rho, 0.4)
 }

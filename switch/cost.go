@@ -7,7 +7,7 @@ import "opsemu.example/opsemu/internal/emulate/part"
 func (c *Config) matchingCost() part.MatchingCost {
 	switch {
 	case c.Circuit != nil && c.Circuit.Schedule == Eclipse:
-		return part.MatchingCost{PerPair: 400, Brief: true}
+		return part.MatchingCost{PerPair: 1000, Brief: true}
 	case c.Circuit != nil && !c.Circuit.fixed(), c.placed(VOQ) && c.Buffer.Scheduler == MaxWeightQueues:
 		return part.MatchingCost{PerPair: 40}
 	case c.Circuit != nil && c.Circuit.Routing == TwoHop:

@@ -34,7 +34,7 @@ func (c Config) offer(f wire.Fabric, files demand.Files) (*demand.Offer, error) 
 func (c *Config) sizes() demand.Sizes {
 	switch c.SizeDistribution {
 	case Exponential:
-		return demand.Sizes{Mean: float64(c.Size)}
+		return demand.ExponentialSizes(float64(c.Size))
 	case IMIX:
 		return demand.MixOf(demand.Share{Size: 40, Share: 7. / 12}, demand.Share{Size: 576, Share: 4. / 12},
 			demand.Share{Size: 1500, Share: 1. / 12})

@@ -11,6 +11,8 @@ import (
 type Sizes struct {
 	Mix  []Share
 	Mean float64 // bytes
+
+	rounding float64 // by which an exponential variate must be smaller than Mean, to have that mean in whole bytes
 }
 
 // A Share is one size in a mix.
@@ -26,6 +28,24 @@ func MixOf(mix ...Share) Sizes {
 		s.Mean += float64(m.Size) * m.Share
 	}
 	return s
+}
+
+// ExponentialSizes returns those that have a given mean once they are rounded to whole bytes, and to 1 at least.
+func ExponentialSizes(mean float64) Sizes {
+	if mean >= 100 { // the rounding adds under 0.005%
+		return Sizes{Mean: mean}
+	}
+	low, high := 0.0, mean
+	for range 50 {
+		scale := (low + high) / 2
+		half := math.Exp(-0.5 / scale)
+		if rounded := half/(1-half*half) + 1 - half; rounded < mean {
+			low = scale
+		} else {
+			high = scale
+		}
+	}
+	return Sizes{Mean: mean, rounding: mean - low}
 }
 
 // Fixed reports whether there is only one size.
@@ -53,7 +73,9 @@ func (s *Sizes) draw(stream *random.Stream) uint32 {
 }
 
 // Exponential returns the exponential size that is so many means long.
-func (s *Sizes) Exponential(means float64) uint32 { return max(uint32(means*s.Mean+0.5), 1) }
+func (s *Sizes) Exponential(means float64) uint32 {
+	return max(uint32(means*(s.Mean-s.rounding)+0.5), 1)
+}
 
 // Max returns the largest size of a mix, and 0 for exponential sizes, which have none.
 func (s *Sizes) Max() (size uint32) {

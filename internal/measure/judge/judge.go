@@ -159,6 +159,13 @@ func (j judge) stability() contract.Verdict {
 	if p.Network != nil {
 		q.Place = "fibre"
 	}
+	side := p.Queues.SideLink
+	if j.Ports != nil {
+		side = j.Ports.SideLink()
+	}
+	if side.Load > q.Load/q.Capacity {
+		q.Place, q.Load, q.Capacity = side.Kind, side.Load, 1
+	}
 	for _, queue := range j.Growing {
 		q.Growing = append(q.Growing, queue.Name)
 	}

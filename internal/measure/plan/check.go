@@ -33,9 +33,9 @@ func (p *Plan) checkPackets(m *Member) error {
 			Advise("write %.0fB or more", largest)
 	}
 	if m.Section.SizeDistribution == traffic.Exponential && sizes.Mean < 20 {
-		p.Warnings.Add("rounded-sizes", "traffic.size", "Exponential sizes are rounded to whole bytes, "+
-			"and to 1 at least, so a mean of %v offers more than traffic.load.", m.Section.Size).
-			Advise("Raise traffic.size and switch.rate by one factor.")
+		p.Warnings.Add("rounded-sizes", "traffic.size", "Sizes are whole bytes, so with a mean of %v they are only "+
+			"roughly exponential. The load is as given.", m.Section.Size).
+			Advise("For the models to hold, raise traffic.size and switch.rate by one factor.")
 	}
 	if s.Bursts() && largest > float64(s.Payload) {
 		return fault.Key("framing.burst_size", "it has no room for one packet of %.0f B", largest).

@@ -3,14 +3,16 @@ package plan
 import (
 	"slices"
 
+	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/traffic"
 )
 
 // PortTimes adds up the channel time that a file asks of each port, as one run plays it.
 type PortTimes struct {
-	plan            *Plan
-	inputs, outputs []float64 // picoseconds
+	plan                *Plan
+	inputs, outputs     []float64  // picoseconds
+	hosts, packetSwitch *sideTimes // nil if there are none
 }
 
 // NewPortTimes returns an empty sum, or nil unless the plan's traffic is one file.
@@ -18,14 +20,30 @@ func NewPortTimes(p *Plan) *PortTimes {
 	if p.File == nil || len(p.Members) > 1 {
 		return nil
 	}
-	return &PortTimes{p, make([]float64, p.Setup.Inputs), make([]float64, p.Setup.Outputs)}
+	s := &p.Setup
+	t := &PortTimes{plan: p, inputs: make([]float64, s.Inputs), outputs: make([]float64, s.Outputs)}
+	if hosts := s.Hosts.PerPort; hosts > 0 {
+		t.hosts = newSideTimes(HostLink, s.Hosts.PerByte, s.Inputs*hosts, s.Outputs*hosts)
+	}
+	if p.electronicBelow() > 0 {
+		t.packetSwitch = newSideTimes(PacketSwitchLink, wire.PerByte(p.Node.ElectronicRate), s.Inputs, s.Outputs)
+	}
+	return t
 }
 
 // Add charges packets or flows to their ports.
 func (t *PortTimes) Add(_ int, packets []traffic.Packet) {
 	occupancy := t.plan.occupancy(&t.plan.Members[0])
+	hosts, below := t.plan.Setup.Hosts.PerPort, t.plan.electronicBelow()
 	for i := range packets {
 		packet := &packets[i]
+		if t.hosts != nil {
+			t.hosts.add(packet.Input*hosts+int(packet.InputHost), packet.Output*hosts+int(packet.OutputHost), packet.Size)
+		}
+		if packet.Size < below && packet.Input != packet.Output {
+			t.packetSwitch.add(packet.Input, packet.Output, packet.Size)
+			continue
+		}
 		time := occupancy(packet.Size)
 		t.inputs[packet.Input] += time
 		if !t.plan.Setup.Sources[0].SkipSelf || packet.Input != packet.Output {
@@ -44,11 +62,26 @@ func (t *PortTimes) OutputLoad() float64 {
 	return t.load(busiest)
 }
 
+// SideLink returns the load on the busiest link of a host or a packet switch. Until the file has been
+// played it is the mean over all hosts.
+func (t *PortTimes) SideLink() LinkLoad {
+	p := t.plan
+	busiest := t.hosts.busiest(t.span()).Heavier(t.packetSwitch.busiest(t.span()))
+	if h := t.hosts; h != nil && busiest.Load == 0 && p.Run.Duration == 0 {
+		return LinkLoad{HostLink, p.File.Bytes * h.perByte / float64(min(len(h.sent), len(h.received))) / t.span()}
+	}
+	return busiest
+}
+
+// span returns the picoseconds over which the file is played.
+func (t *PortTimes) span() float64 {
+	p := t.plan
+	return float64(min(p.File.Last, p.Setup.Until)-p.File.First) + p.Hold
+}
+
 // load returns the load per channel of a port that is asked for so much channel time.
 func (t *PortTimes) load(picoseconds float64) float64 {
-	p := t.plan
-	span := min(p.File.Last, p.Setup.Until) - p.File.First
-	return picoseconds / float64(p.Setup.Wavelengths) / (float64(span) + p.Hold)
+	return picoseconds / float64(t.plan.Setup.Wavelengths) / t.span()
 }
 
 // Overloads warns, after a run, of a file's busiest input and output if they were asked for more

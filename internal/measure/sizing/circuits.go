@@ -2,7 +2,7 @@ package sizing
 
 import (
 	"fmt"
-	"slices"
+	"math"
 
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
@@ -12,36 +12,83 @@ const circuitRemedy = "Lower the load, change the schedule or the routing, or li
 
 func (p *Sized) findCircuitQueues(q *Queues, passed []float64) {
 	s := &p.Setup
-	length, loads := max(wire.Picoseconds(p.Hold), 1), make([]float64, s.Outputs)
-	if p.Node.Relays && !p.Node.Hybrid {
-		p.findRelayQueues(q, passed)
-	}
-	for input := range p.Offer.Pattern {
+	loads := make([][]float64, s.Inputs) // by input and output
+	for input := range loads {
+		loads[input] = make([]float64, s.Outputs)
 		for output, load := range p.Offer.Pattern[input].Loads() {
-			loads[output] += load * passed[input]
-			if p.Node.Timetabled {
-				share := s.Node.Circuits.Share(input, output, length, p.Offer.Sizes.Fixed())
-				pair := station{Queue{"", load * passed[input] / share, false, circuitRemedy},
-					p.Hold / share / float64(s.Wavelengths), p.places(&p.Node), p.Source.Scripted}
-				p.add(q, pair, 1, func() string {
-					return fmt.Sprintf("the circuit from input %d to output %d", input,
-						output)
+			loads[input][output] = load * passed[input]
+		}
+	}
+	if p.Node.Hybrid {
+		p.findHybridQueues(q, loads)
+	}
+	cyclic := s.Node.Circuits.Cycle() > 0
+	switch {
+	case p.Node.Relays:
+		p.findRelayQueues(q, loads)
+	case cyclic:
+		p.findPairQueues(q, loads)
+	}
+	p.findPortQueues(q, loads, cyclic && !p.Node.Relays)
+	if q.Growing == nil && cyclic { // each packet waits about half a pause for its circuit
+		q.Backlog += min(p.Rate*float64(p.pause())/2, p.circuitPlaces()*float64(s.Inputs*s.Outputs))
+	}
+}
+
+// circuitPlaces returns how many mean packets a queue for a circuit holds.
+func (p *Sized) circuitPlaces() float64 {
+	if p.Node.Limits.Unlimited() {
+		return math.Inf(1)
+	}
+	return p.places(&p.Node)
+}
+
+// share returns the most of its time that a wavelength can spend on packets straight from input to output.
+func (p *Sized) share(input, output int) float64 {
+	return p.Setup.Node.Circuits.Share(input, output, max(picoseconds(p.Hold), 1), p.Offer.Sizes.Fixed())
+}
+
+// circuitStation returns a queue with some load, which a share of a wavelength's time serves.
+func (p *Sized) circuitStation(load, share float64) station {
+	service := p.Hold / share / float64(p.Setup.Wavelengths)
+	return station{Queue{"", load / share, false, circuitRemedy}, service, p.circuitPlaces(), p.Source.Scripted}
+}
+
+// findPairQueues holds each pair's load against its own windows.
+func (p *Sized) findPairQueues(q *Queues, loads [][]float64) {
+	for input, row := range loads {
+		for output, load := range row {
+			if load > 1e-12 {
+				p.add(q, p.circuitStation(load, p.share(input, output)), 1, func() string {
+					return fmt.Sprintf("the circuit from input %d to output %d", input, output)
 				})
 			}
 		}
 	}
-	// Which packets take a hybrid's circuits is known only once they play, so its links count as one.
-	duty := p.Duty() * p.Capacity()
-	q.OutputLoad = slices.Max(loads) / p.Capacity()
-	for output, load := range loads {
-		if !p.Node.Timetabled {
-			port := station{Queue{"", load / duty, false, circuitRemedy}, p.Hold / float64(s.Wavelengths),
-				p.places(&p.Node), p.Source.Scripted}
-			p.add(q, port, 1, func() string { return fmt.Sprintf("output %d", output) })
+}
+
+// findPortQueues holds what each port sends and receives against all its circuits' time, unless the
+// pairs have been held to their own.
+func (p *Sized) findPortQueues(q *Queues, loads [][]float64, byPair bool) {
+	cyclic := p.Setup.Node.Circuits.Cycle() > 0
+	for port := range loads {
+		var sent, received, sending, receiving float64
+		for peer := range loads {
+			sent, received = sent+loads[port][peer], received+loads[peer][port]
+			if cyclic && !byPair {
+				sending, receiving = sending+p.share(port, peer), receiving+p.share(peer, port)
+			}
 		}
-	}
-	if q.Growing == nil && s.Node.Circuits.Cycle() > 0 { // each packet waits about half a pause for its circuit
-		q.Backlog += min(p.Rate*float64(p.pause())/2, p.places(&p.Node)*float64(s.Inputs*s.Outputs))
+		q.OutputLoad = max(q.OutputLoad, received)
+		if !cyclic {
+			sending, receiving = 1, 1
+		}
+		if !byPair && received > 1e-12 {
+			p.add(q, p.circuitStation(received, receiving), 1, func() string { return fmt.Sprintf("output %d", port) })
+		}
+		if !byPair && sent > 1e-12 {
+			p.add(q, p.circuitStation(sent, sending), 0, func() string { return fmt.Sprintf("the circuits of input %d", port) })
+		}
 	}
 }
 
@@ -68,23 +115,20 @@ func (p *Sized) pause() units.Time {
 
 // findRelayQueues holds what the circuits must carry against all their time. What a pair's own circuit
 // has no room for crosses two others.
-func (p *Sized) findRelayQueues(q *Queues, passed []float64) {
-	s, length := &p.Setup, max(wire.Picoseconds(p.Hold), 1)
-	share := func(input, output int) float64 {
-		return s.Node.Circuits.Share(input, output, length, p.Offer.Sizes.Fixed())
-	}
+func (p *Sized) findRelayQueues(q *Queues, loads [][]float64) {
 	var offered, needed, capacity float64
-	for input := range p.Offer.Pattern {
-		for output := range s.Outputs {
-			capacity += share(input, output)
-		}
-		for output, load := range p.Offer.Pattern[input].Loads() {
-			load *= passed[input]
+	for input, row := range loads {
+		for output, load := range row {
+			share := p.share(input, output)
+			capacity += share
 			offered += load
-			needed += load + max(load-share(input, output), 0)
+			needed += load + max(load-share, 0)
 		}
 	}
-	service := p.Hold / float64(s.Wavelengths) * needed / offered
-	fabric := station{Queue{"", needed / capacity, false, circuitRemedy}, service, p.places(&p.Node), p.Source.Scripted}
-	p.add(q, fabric, s.Inputs, func() string { return "the two-hop circuits" })
+	if offered < 1e-12 {
+		return
+	}
+	service := p.Hold / float64(p.Setup.Wavelengths) * needed / offered
+	fabric := station{Queue{"", needed / capacity, false, circuitRemedy}, service, p.circuitPlaces(), p.Source.Scripted}
+	p.add(q, fabric, p.Setup.Inputs, func() string { return "the two-hop circuits" })
 }

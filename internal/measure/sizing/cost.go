@@ -27,6 +27,9 @@ func (p *Sized) matchingCost() float64 {
 	if cost.Brief {
 		period = min(period, max(2*float64(p.Framing.Guard), p.Hold))
 	}
+	if cost.Brief && !p.Offer.Sizes.Fixed() { // each length of queue is a window to try
+		cost.PerPair *= 6
+	}
 	if period == 0 {
 		return 0
 	}

@@ -9,20 +9,22 @@ import (
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/measure/plan"
 	"opsemu.example/opsemu/traffic"
+	"opsemu.example/opsemu/units"
 )
 
 // Queues is what can be told beforehand about the places where packets wait.
 type Queues struct {
-	Relaxation   float64      // the longest that one takes to forget its state, in picoseconds
-	Slowest      string       // its name
-	Backlog      float64      // packets that the stable ones hold together
-	Growing      []Queue      // the worst one at the edge and in the node, if it has no steady state
-	Busiest      Queue        // of the outputs and circuits
-	OutputLoad   float64      // on each channel of the busiest output
-	Known        bool         // the loads settle whether the queues are stable
-	MeanHops     float64      // of a packet in a network
-	Beat, Rhythm float64      // picoseconds: the period of packing, and for how long it keeps its phase
-	Carrier      plan.Carrier // what they hold
+	Relaxation   float64       // the longest that one takes to forget its state, in picoseconds
+	Slowest      string        // its name
+	Backlog      float64       // packets that the stable ones hold together
+	Growing      []Queue       // the worst one at the edge and in the node, if it has no steady state
+	Busiest      Queue         // of the outputs and circuits
+	OutputLoad   float64       // on each channel of the busiest output
+	SideLink     plan.LinkLoad // the busiest link of a packet switch
+	Known        bool          // the loads settle whether the queues are stable
+	MeanHops     float64       // of a packet in a network
+	Beat, Rhythm float64       // picoseconds: the period of packing, and for how long it keeps its phase
+	Carrier      plan.Carrier  // what they hold
 }
 
 // A Queue is a place where packets wait.
@@ -216,6 +218,14 @@ func (p *Sized) findOutputQueues(q *Queues, passed []float64) {
 			q.Busiest = busiest
 		}
 	}
+}
+
+// placesOf returns a limit as a number, which may be infinite.
+func placesOf(limit units.Limit) float64 {
+	if limit == units.Unlimited {
+		return math.Inf(1)
+	}
+	return float64(limit)
 }
 
 // places returns how many mean packets a queue of a node holds.

@@ -137,7 +137,7 @@ func (p *Sized) edgeRemedy() string {
 	case p.Resends():
 		return "Lower the load, or give the switch more room, so that fewer packets are sent again."
 	case p.Node.Hybrid:
-		return "Raise switch.circuit.packet_switch.rate, lower its below, or lower the load."
+		return packetSwitchRemedy
 	}
 	return inputRemedy
 }
