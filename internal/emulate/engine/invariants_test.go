@@ -112,7 +112,7 @@ func figures(run *engine.Run) string {
 		fmt.Fprintln(&text, r.Share, r.Classes, r.Backlog)
 	}
 	totals, _ := run.Totals()
-	fmt.Fprintln(&text, totals.Inputs, totals.Outputs, totals.Links, totals.Routes)
+	fmt.Fprintln(&text, totals.Inputs, totals.Outputs, totals.Links, maps.Collect(totals.Routes.All()))
 	histograms := []*stats.Histogram{&totals.Wait, &totals.Total, &totals.Access, &totals.EndToEnd, &totals.Completion}
 	for i, hop := range totals.Hops {
 		fmt.Fprintln(&text, hop.Port, hop.Waited)

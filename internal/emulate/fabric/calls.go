@@ -17,8 +17,9 @@ type calls struct {
 	router   *routes
 	working  *topo.Timeline // the network as it is, which the routes may not know yet
 
-	free     []wavelengths // by link
-	releases ladder.Queue[channel]
+	free     []wavelengths         // by link
+	releases ladder.Queue[channel] // each call's last channel, at the call's end
+	before   []channel             // for each channel in use, the one before it on its call's route, or none
 
 	journey wire.Journey
 	route   []int   // of links
@@ -31,6 +32,13 @@ type calls struct {
 type channel struct {
 	link       int32
 	wavelength uint8
+}
+
+// none is before the first channel of a route.
+var none = channel{link: -1}
+
+func (c *calls) channelBefore(ch channel) *channel {
+	return &c.before[int(ch.link)*c.Wavelengths+int(ch.wavelength)]
 }
 
 // wavelengths is a set, with a bit for each.
@@ -64,6 +72,7 @@ func (s *wavelengths) count() (n int) {
 
 func newCalls(l *Layout, p Play, o Observer) *calls {
 	c := &calls{Layout: l, observer: o, router: l.NewRouter(p).(*routes), free: make([]wavelengths, len(l.Links))}
+	c.before = make([]channel, len(l.Links)*l.Wavelengths)
 	c.working = topo.NewTimeline(c.router.Graph, c.router.Outages, 0)
 	for link := range c.free {
 		for w := range l.Wavelengths {
@@ -76,25 +85,31 @@ func newCalls(l *Layout, p Play, o Observer) *calls {
 func (c *calls) Advance(arrivals []wire.Packet, _ units.Time) error {
 	for i := range arrivals {
 		j, t := &c.journey, &c.trip
-		j.Packet, j.Way = arrivals[i], wire.Way{Via: wire.Nowhere}
-		j.Marks &^= wire.Contended
-		for c.releases.Next() <= j.At {
-			_, ended := c.releases.Pop()
-			c.free[ended.link].add(ended.wavelength)
-		}
-		t.Packet, t.Start = j.Packet, j.At
+		j.Packet, t.Packet = arrivals[i], arrivals[i]
+		t.Marks &^= wire.Contended
+		t.Start, t.Delays = j.At, wire.Delays{}
+		c.release(j.At)
 		t.Last, t.Fate = c.setUp(j)
 		switch t.Fate {
 		case wire.Delivered:
-			c.connect(j, &t.Outcome)
+			c.connect(t)
 		case wire.NoRoute:
 		default:
 			c.observer.Tried(t.Last, &t.Outcome)
 		}
-		t.Way = wire.Way{Delays: j.Delays, Hops: uint16(len(c.route))}
+		t.Hops = uint16(len(c.route))
 		c.observer.Ended(t)
 	}
 	return nil
+}
+
+// release frees the channels of the calls that have ended by now.
+func (c *calls) release(now units.Time) {
+	for c.releases.Next() <= now {
+		for _, ch := c.releases.Pop(); ch != none; ch = *c.channelBefore(ch) {
+			c.free[ch.link].add(ch.wavelength)
+		}
+	}
 }
 
 // setUp finds a call a route and its wavelengths. If there is none, it returns where the call's
@@ -157,18 +172,19 @@ func (c *calls) pick(wavelength uint8, hop int) {
 	}
 }
 
-func (c *calls) connect(j *wire.Journey, o *wire.Outcome) {
-	end := o.At + c.Hold(o.Size)
+func (c *calls) connect(t *wire.Trip) {
+	last := none
 	for hop, link := range c.route {
-		wavelength := c.picks[hop]
-		c.free[link].remove(wavelength)
-		c.releases.Push(end, channel{int32(link), wavelength})
-		c.observer.Tried(link, o)
-		j.Delays.Add(c.Links[link].Delays)
-		if wavelength != c.picks[0] {
-			o.Marks |= wire.Converted
+		ch := channel{int32(link), c.picks[hop]}
+		c.free[link].remove(ch.wavelength)
+		*c.channelBefore(ch), last = last, ch
+		c.observer.Tried(link, &t.Outcome)
+		t.Delays.Add(c.Links[link].Delays)
+		if ch.wavelength != c.picks[0] {
+			t.Marks |= wire.Converted
 		}
 	}
+	c.releases.Push(t.At+c.Hold(t.Size), last)
 }
 
 func (c *calls) Next() units.Time              { return wire.Never }

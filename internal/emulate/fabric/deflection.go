@@ -7,7 +7,7 @@ import (
 )
 
 // A Deflector is a router whose packets try one output after another until the node takes them.
-// The first of its Exits is the output against which a loss is counted.
+// A loss is counted against the output that it tried first.
 type Deflector interface {
 	wire.Router
 	// Choices appends, in the order in which to try them, the outputs on shortest paths, or else
@@ -65,6 +65,9 @@ func (f *Fabric) try(st *station, router Deflector, p *wire.Packet, shortest boo
 	j := f.journeys.At(p.Tag)
 	before := j.Deflected
 	f.exits = router.Choices(f.exits[:0], st.index, j, p.At, shortest)
+	if shortest {
+		p.Output = uint16(f.exits[0])
+	}
 	for _, output := range f.exits {
 		j.Deflected = before || !shortest
 		f.trial = trial{tag: p.Tag, offer: [1]wire.Packet{*p}}

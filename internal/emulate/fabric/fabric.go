@@ -36,6 +36,7 @@ type Fabric struct {
 	outbox  wire.Outbox // of the station that is being served
 	sorter  merge.Sorter
 	exits   []int
+	ending  []*wire.Outcome
 	trial   trial
 	trip    wire.Trip
 }
@@ -48,6 +49,10 @@ type event struct {
 
 // added is the input of the packets that enter the fabric at a site.
 const added = 1<<16 - 1
+
+// stepArrivals end a step early. Their journeys, and those that end meanwhile and make room for the
+// next, then stay in the processor's cache.
+const stepArrivals = 1024
 
 // New returns the node that plays a layout.
 func New(l *Layout, p Play, o Observer) wire.Node {
@@ -87,11 +92,13 @@ func (f *Fabric) Advance(arrivals []wire.Packet, end units.Time) error {
 			return nil
 		}
 		until := start + min(f.step, end-start)
+		if most := max(stepArrivals, 16*len(f.Sites)); len(arrivals) > most {
+			until = min(until, arrivals[most].At+units.Picosecond)
+		}
 		for ; len(arrivals) > 0 && arrivals[0].At < until; arrivals = arrivals[1:] {
-			if err := f.Admit(&arrivals[0]); err != nil {
+			if err := f.enter(&arrivals[0]); err != nil {
 				return err
 			}
-			f.enter(&arrivals[0])
 		}
 		f.events.Drain(until, f.arrive)
 		for _, st := range f.due {
@@ -130,7 +137,12 @@ func (f *Fabric) begin(p *wire.Packet) (slab.Handle, *wire.Journey) {
 	return tag, j
 }
 
-func (f *Fabric) enter(p *wire.Packet) {
+func (f *Fabric) enter(p *wire.Packet) error {
+	if f.Admit != nil {
+		if err := f.Admit(p); err != nil {
+			return err
+		}
+	}
 	site := f.Entries[p.Input]
 	tag, j := f.begin(p)
 	if f.OffsetPerHop > 0 {
@@ -139,29 +151,39 @@ func (f *Fabric) enter(p *wire.Packet) {
 	j.At += f.lead(j)
 	j.Marks &^= wire.Contended // Packets for one destination are rivals only where they meet.
 	f.arrive(p.At, event{tag, uint16(site), added})
+	return nil
 }
 
+// receiveAll sends packets on over the links that a node has given them, and then ends the journeys of
+// the others. Ending one at once would read its latest changes back too soon, which stalls the processor.
 func (f *Fabric) receiveAll(outcomes []wire.Outcome) {
+	st, ending := f.serving, f.ending[:0]
 	for i := range outcomes {
-		if o := &outcomes[i]; !f.trial.refuses(o) {
-			f.receive(o, f.serving.First+int(o.Output))
+		if o := &outcomes[i]; !f.trial.refuses(o) && !f.sendOn(o, st.First+int(o.Output)) {
+			ending = append(ending, o)
 		}
 	}
+	for _, o := range ending {
+		last := st.First + int(o.Output)
+		if o.Fate == wire.NoRoute {
+			last = f.stranded(st.index)
+		}
+		f.end(o.Tag, o, last)
+	}
+	f.ending = ending
 }
 
-// receive sends a packet on over the link that a node has given it, or ends its journey.
-func (f *Fabric) receive(o *wire.Outcome, index int) {
+// sendOn takes a packet over a link to the next site, or reports false if its journey ends.
+func (f *Fabric) sendOn(o *wire.Outcome, index int) bool {
 	if o.Fate == wire.NoRoute {
-		f.end(o.Tag, o, f.stranded(f.serving.index))
-		return
+		return false
 	}
-	j := f.Journey(&o.Packet)
+	j, link := f.Journey(&o.Packet), &f.Links[index]
 	arrival, goesOn := f.forward(j, o, index)
-	if link := &f.Links[index]; goesOn {
+	if goesOn {
 		f.events.Push(arrival-f.lead(j), event{o.Tag, uint16(link.To), link.Input})
-	} else {
-		f.end(o.Tag, o, index)
 	}
+	return goesOn
 }
 
 // forward adds an outcome at a link to a journey. It returns when the packet is at the far end, or

@@ -25,7 +25,7 @@ type Layout struct {
 	NewRouter func(Play) wire.Router
 	// OffsetPerHop is by how much a packet's header leads it for each hop still to go, beyond its class's offset.
 	OffsetPerHop units.Time
-	// Admit explains why a packet cannot enter at its entry.
+	// Admit, if set, explains why a packet cannot enter at its entry.
 	Admit   func(*wire.Packet) error
 	MaxHops int  // that a packet may cross where it has a choice of outputs
 	Calls   bool // the traffic takes whole routes at once
@@ -101,7 +101,9 @@ func (l *Layout) cross(j *wire.Journey, link *Link, start units.Time) (arrival u
 	}
 	arrived := link.Port == int(j.Output) && j.Via == wire.Nowhere
 	if arrived || link.To == Outside || start > units.MaxTime {
-		j.Resending += link.Send(j.Size) - l.Send(j.Size)
+		if link.PerByte != l.PerByte {
+			j.Resending += link.Send(j.Size) - l.Send(j.Size)
+		}
 		return 0, false
 	}
 	transit := link.Lag

@@ -60,7 +60,10 @@ func (n Network) Layout(shape wire.Fabric, classes wire.Classes) *Layout {
 		l.add(Site{Blueprint: node.Blueprint, Converts: node.Converts}, links)
 	}
 	n.packed = shape.Packed
-	l.NewRouter, l.Admit, l.OffsetPerHop = n.newRouter, n.admit, n.OffsetPerHop
+	l.NewRouter, l.OffsetPerHop = n.newRouter, n.OffsetPerHop
+	if !g.Connected() {
+		l.Admit = n.admit
+	}
 	return l
 }
 

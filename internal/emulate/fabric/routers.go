@@ -49,16 +49,11 @@ func (r *routes) choose(exits, node int, j *wire.Journey) int {
 	// Packets that share a slot or a burst belong to no one flow.
 	if !r.Sprays && !r.packed {
 		if flow, ok := r.inputs[j.Input].FlowOf(&j.Packet); ok {
-			return r.hash(exits, node, j, flow)
+			place := uint64(node)<<40 | uint64(j.Class)<<32 | uint64(j.Input)<<16 | uint64(j.Output)
+			return int(random.Hash(r.salt, place, flow) % uint64(exits))
 		}
 	}
 	return r.streams[node].IntN(exits)
-}
-
-// hash returns the one of several exits that a node gives a number, for a journey's ports and class.
-func (r *routes) hash(exits, node int, j *wire.Journey, number uint64) int {
-	place := uint64(node)<<40 | uint64(j.Class)<<32 | uint64(j.Input)<<16 | uint64(j.Output)
-	return int(random.Hash(r.salt, place, number) % uint64(exits))
 }
 
 // plannedHops returns the hops for which a packet's offset must allow when it enters.
@@ -69,10 +64,10 @@ func (r *routes) plannedHops(p *wire.Packet) int {
 // deflection is the Deflector of a network. It tries equal outputs in random order.
 type deflection struct{ *routes }
 
-// Exits spreads the losses evenly over the shortest paths, and draws nothing.
+// Exits draws nothing. Packets of one instant are rivals if the lowest of their exits is the same.
 func (d deflection) Exits(into []int, node int, j *wire.Journey, at units.Time) []int {
 	if exits := d.known.At(at).RoutesTo(int(j.Output)).Exits(node); len(exits) > 0 {
-		return append(into, int(exits[d.hash(len(exits), node, j, uint64(j.Born))]))
+		return append(into, int(exits[0]))
 	}
 	return into
 }

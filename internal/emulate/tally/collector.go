@@ -15,12 +15,13 @@ type Collector struct {
 	*Shared
 	Incomplete int64 // measured flows that lost a packet
 
-	class    Class
-	totals   *Totals
-	batches  []Batch
-	trip     wire.Trip      // the one being recorded, kept here so that none is allocated
-	episodes []units.Time   // when each place's episode of loss ends: the input channels, then the links
-	orders   [][]wire.Order // by input and then output; a row is made on first use
+	class         Class
+	totals        *Totals
+	batches       []Batch
+	trip          wire.Trip                    // the one being recorded, kept here so that none is allocated
+	episodes      []units.Time                 // when each place's episode of loss ends: the input channels, then the links
+	orders        Pairs[wire.Order]            // of the packets in no flow
+	conversations map[conversation]*wire.Order // of a capture's packets in a network
 
 	// Packets with long delays are born in one batch and sent in another, so each has its own cursor.
 	born, sent cursor
@@ -73,7 +74,7 @@ func (c *Collector) record(o *wire.Outcome) {
 // past the longest time that can be simulated.
 func (c *Collector) Moved(t *wire.Trip) bool {
 	if c.Ordering != Unwatched {
-		c.leave(&t.Outcome, t.Entered)
+		c.leaveTrip(t)
 	}
 	if c.Overruns(t.Start) {
 		return false
@@ -185,7 +186,7 @@ func (c *Collector) deliver(b *Batch, t *wire.Trip, delay Delay) {
 		b.Processing.Add(t.Processing)
 	}
 	if c.Graph != nil {
-		c.totals.route(int(t.Input), int(t.Output)).Delivered++
+		c.totals.Routes.at(int(t.Input), int(t.Output)).Delivered++
 	}
 	if delay.Access == 0 && delay.Total()-delay.Wait == c.Send(c.UsualSize)+c.Offset() && t.Hops == 1 {
 		c.totals.usual.Add(delay.Wait)
@@ -223,7 +224,7 @@ func (c *Collector) lose(b *Batch, o *wire.Outcome, inNode int) {
 	b.meet(o.Marks)
 	c.finish = max(c.finish, o.Born)
 	if c.Graph != nil {
-		c.totals.route(int(o.Input), int(o.Output)).Dropped++
+		c.totals.Routes.at(int(o.Input), int(o.Output)).Dropped++
 	}
 	place := int(o.Input)*c.Wavelengths + int(o.Wavelength)
 	if o.Fate != wire.Policed {
@@ -255,15 +256,15 @@ func (c *Collector) crossed(h *Hop, o *wire.Outcome) {
 }
 
 // carried counts a packet, a slot or a burst at one fibre of a network.
-func (c *Collector) carried(link *Link, o *wire.Outcome) {
-	measured := c.measures(o.Born)
+func (c *Collector) carried(fibre int, o *wire.Outcome) {
+	link, measured := &c.totals.Links[fibre], c.measures(o.Born)
 	if o.Fate != wire.Delivered {
 		if measured {
 			link.Dropped++
 		}
 		return
 	}
-	from, to := o.Start, o.Start+c.Hold(o.Size)
+	from, to := o.Start, o.Start+c.timingOf(fibre).Hold(o.Size)
 	if measured {
 		link.Delivered++
 	}

@@ -116,9 +116,12 @@ func (c *Collector) ideal(f *wire.Flow, p *wire.Packet) units.Time {
 	for _, speed := range c.class.Speeds {
 		fastest = min(fastest, speed.sending(f))
 	}
-	fixed := c.PerNode
-	if c.Crossing != nil {
-		fixed = c.Crossing(int(p.Input), int(p.Output), uint32(min(f.Size, units.Size(f.PacketSize))))
+	if c.Crossing == nil || p.Input == p.Output {
+		return max(fastest+c.PerNode, 1)
 	}
-	return max(fastest+fixed, 1)
+	// The first packet crosses the network, and the others follow at the pace of the source or of the slowest link.
+	size := uint32(min(f.Size, units.Size(f.PacketSize)))
+	first, rate := c.Crossing(int(p.Input), int(p.Output), size)
+	link := NewSpeed(rate, c.Wavelengths)
+	return max(first+max(fastest-c.class.Speeds[0].each.Send(size), link.sending(f)-link.each.Send(size)), 1)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"opsemu.example/opsemu/internal/emulate/slab"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
@@ -15,10 +16,16 @@ func (c *Collector) orderOf(p *wire.Packet) *wire.Order {
 	if p.Marks&wire.InFlow != 0 {
 		return &c.inputs[p.Input].Flows.Reader.At(p.Tag).Order
 	}
-	if c.orders[p.Input] == nil {
-		c.orders[p.Input] = make([]wire.Order, c.Outputs)
+	if c.Graph != nil && p.Tag != 0 {
+		return entry(&c.conversations, conversation{p.Tag, p.Input, p.Output})
 	}
-	return &c.orders[p.Input][p.Output]
+	return c.orders.at(int(p.Input), int(p.Output))
+}
+
+// A conversation is the packets of a capture that have one 5-tuple. A network takes them for a flow.
+type conversation struct {
+	tag           slab.Handle
+	input, output uint16
 }
 
 // enter gives a packet its place at a time, where Ordering is Tracked.
@@ -29,6 +36,16 @@ func (c *Collector) enter(p *wire.Packet, at units.Time) {
 		order.Judged, order.Follows = 0, order.Follows-order.Judged
 	}
 	order.Passages = append(order.Passages, wire.Passage{Born: p.Born, At: at, Size: p.Size, Start: wire.Never})
+}
+
+// leaveTrip is leave for a trip. In a network the last fibres of two packets may differ, so each goes by
+// when its first bit arrives.
+func (c *Collector) leaveTrip(t *wire.Trip) {
+	o := t.Outcome
+	if c.Graph != nil && o.Fate == wire.Delivered {
+		o.Start = t.Born + c.Delay(t).EndToEnd() - c.timingOf(t.Last).Send(t.Size)
+	}
+	c.leave(&o, t.Entered)
 }
 
 // leave notes a packet's outcome, and judges those of its flow whose forerunners all have one.

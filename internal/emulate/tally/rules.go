@@ -19,8 +19,10 @@ type Rules struct {
 	Links   int         // of the fabric, or the outputs of a lone node
 	Direct  wire.Delays // of a lone node and the link that leaves it; in a network, none
 	PerNode units.Time  // their total
-	// Crossing, in a network, returns what a route adds to the sending time of a flow whose first packet has a given size.
-	Crossing func(input, output int, size uint32) units.Time
+	// Crossing, in a network, returns the least time that a packet of a given size takes to its last bit,
+	// and the rate of the slowest link on the widest route.
+	Crossing     func(input, output int, size uint32) (units.Time, units.Rate)
+	FibreTimings []wire.Timing // nil unless some fibre of a network has a rate of its own
 
 	UsualSize uint32
 	Episode   units.Time // losses at one place within this time are one episode
@@ -49,6 +51,13 @@ const (
 	OnArrival          // the node reports packets in the order in which they came
 	Tracked            // it may report them in any
 )
+
+func (r *Rules) timingOf(fibre int) *wire.Timing {
+	if r.FibreTimings != nil {
+		return &r.FibreTimings[fibre]
+	}
+	return &r.Timing
+}
 
 // Offset returns the part of the total delay that every packet has.
 func (r *Rules) Offset() units.Time { return r.PerNode * units.Time(r.Hops) }

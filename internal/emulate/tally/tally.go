@@ -45,7 +45,7 @@ func New(r *Rules, totals []*Totals, inputs []wire.InputState) *Tally {
 		class.Deadline = cmp.Or(class.Deadline, wire.Never)
 		t.Classes = append(t.Classes, &Collector{
 			Rules: *r, Shared: &t.Shared, class: class, totals: totals[i], batches: make([]Batch, r.Batches),
-			episodes: make([]units.Time, r.Inputs*r.Wavelengths+r.Links), orders: make([][]wire.Order, r.Inputs),
+			episodes: make([]units.Time, r.Inputs*r.Wavelengths+r.Links), orders: newPairs[wire.Order](r.Inputs, r.Outputs),
 		})
 	}
 	return t
@@ -92,7 +92,7 @@ func (t *Tally) Collect(outcomes []wire.Outcome) {
 func (t *Tally) Tried(link int, o *wire.Outcome) {
 	switch c := t.Classes[o.Class]; {
 	case c.totals.Links != nil:
-		c.carried(&c.totals.Links[link], o)
+		c.carried(link, o)
 	case c.totals.Hops != nil:
 		c.crossed(&c.totals.Hops[link/c.Outputs], o)
 	}

@@ -5,9 +5,9 @@ import "opsemu.example/opsemu/internal/emulate/stats"
 // Totals holds what is too large to keep for each replication. A worker adds to its own, one for each class.
 type Totals struct {
 	Inputs, Outputs []Port
-	Hops            []Hop    // of a path of two or more
-	Links           []Link   // of a network, by fibre
-	Routes          [][]Port // of a network, by input and then output; a row is made on first use
+	Hops            []Hop       // of a path of two or more
+	Links           []Link      // of a network, by fibre
+	Routes          Pairs[Port] // of a network
 
 	FlowSizes [Decades]FlowSize
 
@@ -38,16 +38,9 @@ func NewTotals(r *Rules) *Totals {
 		t.Hops = make([]Hop, r.Hops)
 	}
 	if r.Graph != nil {
-		t.Links, t.Routes = make([]Link, len(r.Graph.Fibres)), make([][]Port, r.Inputs)
+		t.Links, t.Routes = make([]Link, len(r.Graph.Fibres)), newPairs[Port](r.Inputs, r.Outputs)
 	}
 	return t
-}
-
-func (t *Totals) route(input, output int) *Port {
-	if t.Routes[input] == nil {
-		t.Routes[input] = make([]Port, len(t.Outputs))
-	}
-	return &t.Routes[input][output]
 }
 
 // Merge adds a worker's totals.
@@ -67,10 +60,8 @@ func (t *Totals) Merge(other *Totals) {
 		t.Links[i].add(link.Port)
 		t.Links[i].Busy.Merge(link.Busy)
 	}
-	for input, row := range other.Routes {
-		for output, route := range row {
-			t.route(input, output).add(route)
-		}
+	for pair, route := range other.Routes.All() {
+		t.Routes.at(pair.Input, pair.Output).add(route)
 	}
 	for i := range t.FlowSizes {
 		t.FlowSizes[i].merge(&other.FlowSizes[i])

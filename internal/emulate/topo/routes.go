@@ -171,8 +171,9 @@ func (g *Graph) Passable(fibre, port int) bool {
 // Hops returns the most hops of a route between two ports.
 func (g *Graph) Hops(input, output int) int { return g.RoutesTo(output).Hops(g.Endpoints[input]) }
 
-// Least returns the least sum of the fibres' costs along a route between two ports.
-func (g *Graph) Least(input, output int, cost func(fibre int) float64) float64 {
+// Least returns the least cost of a route between two ports. Cost gives that of a route from its first
+// fibre and the cost of the rest, which for no fibres is 0.
+func (g *Graph) Least(input, output int, cost func(fibre int, rest float64) float64) float64 {
 	routes := g.RoutesTo(output)
 	least := map[int]float64{g.Endpoints[output]: 0} // from each node
 	var from func(node int) float64
@@ -183,7 +184,7 @@ func (g *Graph) Least(input, output int, cost func(fibre int) float64) float64 {
 		sum := math.Inf(1)
 		for _, exit := range routes.Exits(node) {
 			fibre := g.first[node] + int(exit)
-			sum = min(sum, cost(fibre)+from(g.Fibres[fibre].To))
+			sum = min(sum, cost(fibre, from(g.Fibres[fibre].To)))
 		}
 		least[node] = sum
 		return sum

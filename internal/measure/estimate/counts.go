@@ -2,7 +2,6 @@ package estimate
 
 import (
 	"math"
-	"slices"
 
 	"opsemu.example/opsemu/internal/emulate/stats"
 	"opsemu.example/opsemu/internal/emulate/tally"
@@ -88,32 +87,6 @@ func (m *Measurement) count(totals *tally.Totals) {
 	}
 	if m.Window.Replications == 1 || m.plan.Mixed() {
 		m.Window.Duration = sum.Span.Seconds() / units.Seconds(m.Window.Replications)
-	}
-}
-
-func (m *Measurement) countNetwork(totals *tally.Totals) {
-	g := m.plan.Setup.Graph
-	if g == nil {
-		return
-	}
-	capacity := m.series[0].sum.Span.Seconds() * units.Seconds(m.plan.Setup.Wavelengths)
-	for i, link := range totals.Links {
-		fibre := g.Fibres[i]
-		m.Links = append(m.Links, result.Fibre{
-			From: g.Nodes[fibre.From].Name, To: g.Nodes[fibre.To].Name, Length: fibre.Delay.Seconds(),
-			Offered: port(link.Port).Offered, Dropped: link.Dropped, Utilization: units.Ratio(link.Busy.Seconds() / capacity),
-		})
-	}
-	m.Routes = slices.Grow(m.Routes, len(g.Endpoints)*len(g.Endpoints))
-	for input, row := range totals.Routes {
-		for output, counts := range row {
-			if offered := port(counts).Offered; offered > 0 {
-				m.Routes = append(m.Routes, result.Route{
-					From: g.Nodes[g.Endpoints[input]].Name, To: g.Nodes[g.Endpoints[output]].Name,
-					Hops: int(g.Route(input, output).Hops), Offered: offered, Dropped: counts.Dropped,
-				})
-			}
-		}
 	}
 }
 

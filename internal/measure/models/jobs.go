@@ -23,7 +23,7 @@ func (p modeller) addJobs(prediction *Prediction) error {
 		}
 		for input := 0; s.Graph != nil && input < s.Inputs; input++ {
 			for output := range m.Offer.Pattern[input].Loads() {
-				delay := s.Graph.Least(input, output, func(fibre int) float64 { return float64(s.Layout.Links[fibre].Total()) })
+				delay := s.Graph.Least(input, output, func(fibre int, rest float64) float64 { return rest + float64(s.Layout.Links[fibre].Total()) })
 				job.StepDelay = max(job.StepDelay, units.Time(delay))
 			}
 		}

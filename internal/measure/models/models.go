@@ -70,7 +70,7 @@ func (p modeller) solve(ctx context.Context) (solved theory.Prediction, describe
 	switch {
 	case p.Mixed(), p.Setup.Bursts():
 	case p.Network != nil && granted(p.Design, networkKeys) && !p.Source.Once:
-		solved, err = theory.PredictNetwork(ctx, p.network())
+		solved, err = p.solveNetwork(ctx)
 		return solved, true, err
 	case granted(p.Design, approxKeys):
 		if system, ok := p.system(); ok {

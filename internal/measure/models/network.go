@@ -1,14 +1,18 @@
 package models
 
 import (
+	"context"
 	"slices"
 
 	"opsemu.example/opsemu/internal/emulate/topo"
 	"opsemu.example/opsemu/theory"
 )
 
-// network describes alike nodes and their routes.
-func (p modeller) network() theory.Network {
+// mostRoutes of the model, one for each exit of each node toward each port, take about 300 MB.
+const mostRoutes = 2_500_000
+
+// solveNetwork describes alike nodes and their routes to the models.
+func (p modeller) solveNetwork(ctx context.Context) (theory.Prediction, error) {
 	s, g := &p.Setup, p.Setup.Graph
 	n := theory.Network{Service: p.service(&p.Stream), Calls: p.Source.Calls, Arrivals: p.arrivals(),
 		Work: float64(p.Run.ModelWork)}
@@ -30,8 +34,11 @@ func (p modeller) network() theory.Network {
 	n.Routes = []theory.Route{{Fibre: theory.NoFibre}}
 	for port, sent := range p.SentTo(erlangs) {
 		n.Routes = appendRoutes(n.Routes, g, port, sent)
+		if float64(len(n.Routes)) > mostRoutes*min(max(n.Work, 1), 12) {
+			return theory.Prediction{TooLarge: true, Notes: []string{"the network has too many routes for its models, which are left out"}}, nil
+		}
 	}
-	return n
+	return theory.PredictNetwork(ctx, n)
 }
 
 // appendRoutes adds a route for each exit by which traffic goes to a port. Those of one node fork from

@@ -115,6 +115,7 @@ func (p *Plan) buildNetwork() error {
 		Calls: p.Source.Calls, Paths: int(c.Paths), Sprays: c.Routing == network.Spray,
 		Deflects: p.Deflects(), MaxHops: int(c.MaxHops),
 	}
+	s.FibreTimings = p.fibreTimings()
 	addOutages(sections, g, outages)
 	traits := map[*opswitch.Config]part.Node{}
 	for node, section := range sections {
@@ -155,47 +156,10 @@ func (p *Plan) siteOf(node int) part.Site {
 	s := &p.Setup
 	first, end := s.Graph.Out(node)
 	site := p.site(wire.Fabric{Inputs: 1, Outputs: max(end-first, 1), Wavelengths: s.Wavelengths, Timing: s.Timing})
-	fibres := s.Graph.Fibres[first:end]
-	if slices.ContainsFunc(fibres, func(f topo.Fibre) bool { return f.Rate != 0 }) {
-		for _, f := range fibres {
-			timing := s.Timing
-			timing.PerByte = f.PerByte(s.PerByte)
-			site.Timings = append(site.Timings, timing)
-		}
+	if slices.ContainsFunc(s.Graph.Fibres[first:end], hasOwnRate) {
+		site.Timings = s.FibreTimings[first:end]
 	}
 	return site
-}
-
-// checkRates refuses a link whose rate differs where a packet cannot change its speed.
-func (p *Plan) checkRates() error {
-	g := p.Setup.Graph
-	for i, f := range g.Fibres {
-		if f.Rate == 0 {
-			continue
-		}
-		key := p.rateKey(f)
-		if p.Setup.Slot > 0 {
-			return fault.Key(key, "this does not go with framing.slot, since a slot carries as much on every link").
-				Advise("write %v, which is switch.rate, or remove the slot", p.Switch.Rate)
-		}
-		for _, node := range []int{f.From, f.To} {
-			if !p.Nodes[node].StoreAndForward {
-				return fault.Key(key, "%s runs at %v, but node %.40q does not store packets, and so cannot change their rate",
-					g.FibreName(i), f.Rate, g.Nodes[node].Name).
-					Advise("write %v, which is switch.rate, or give the node an output or shared switch.buffer", p.Switch.Rate)
-			}
-		}
-	}
-	return nil
-}
-
-// rateKey returns the key that gave a fibre its rate.
-func (p *Plan) rateKey(f topo.Fibre) string {
-	from, to := p.Setup.Graph.Nodes[f.From].Name, p.Setup.Graph.Nodes[f.To].Name
-	i := slices.IndexFunc(p.Network.Links, func(l network.Link) bool {
-		return l.Rate == f.Rate && (l.From == from && l.To == to || l.From == to && l.To == from)
-	})
-	return fmt.Sprintf("network.links[%d].rate", i)
 }
 
 // Deflects reports whether packets may leave their routes.
@@ -237,18 +201,5 @@ func (p *Plan) SentTo(scales []float64) iter.Seq2[int, []float64] {
 				return
 			}
 		}
-	}
-}
-
-// crossing returns the function that tells what the quickest of a pair's routes adds to a flow's sending time.
-func (p *Plan) crossing(l *fabric.Layout) func(input, output int, size uint32) units.Time {
-	g := p.Setup.Graph
-	return func(input, output int, size uint32) units.Time {
-		return units.Time(g.Least(input, output, func(fibre int) float64 {
-			if link := &l.Links[fibre]; link.Stores && link.Port != output {
-				return float64(link.Total() + min(link.Send(size), l.Send(size)))
-			}
-			return float64(l.Links[fibre].Total())
-		}))
 	}
 }

@@ -28,7 +28,9 @@ type Figures struct {
 	// These describe a network.
 	Nodes  []Node  `json:"nodes,omitzero"`
 	Links  []Fibre `json:"links,omitzero"`
-	Routes []Route `json:"routes,omitzero"` // that carried traffic
+	Routes []Route `json:"routes,omitzero"` // that carried traffic; of more than 10,000, the worst
+	// OtherRoutes are the sums of the routes that are not listed, by their hops. They have no From or To.
+	OtherRoutes []Route `json:"other_routes,omitzero"`
 
 	// Derived holds each figure of the design's derived section as measured or, without a run, as the
 	// exact model gives it. Metrics has all its forms.

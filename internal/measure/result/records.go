@@ -182,8 +182,8 @@ type Fibre struct {
 
 // A Route counts the packets from one endpoint to another.
 type Route struct {
-	From    string `json:"from"`
-	To      string `json:"to"`
+	From    string `json:"from,omitzero"`
+	To      string `json:"to,omitzero"`
 	Hops    int    `json:"hops"` // on the shortest path
 	Offered int64  `json:"offered"`
 	Dropped int64  `json:"dropped"`

@@ -24,12 +24,12 @@ func (p *Sized) findFibreQueues(q *Queues, passed []float64) {
 	carried := floats.Sum(loads)
 	for i := range loads {
 		loads[i] *= holds[i] / p.Hold
-		if p.Deflects() { // The load spreads, at best evenly.
+		if p.Deflects() || p.Network.Paths > 1 { // The load spreads, at best evenly.
 			loads[i] = carried / capacity
 		}
 	}
 	q.OutputLoad = slices.Max(loads)
-	q.MeanHops = floats.Sum(loads) * float64(s.Wavelengths) / (p.Rate * p.Hold)
+	q.MeanHops = carried * float64(s.Wavelengths) / (p.Rate * p.Hold)
 	for fibre, load := range loads {
 		node, service := &p.Nodes[g.Fibres[fibre].From], holds[fibre]
 		if node.Pooled {

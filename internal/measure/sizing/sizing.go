@@ -62,7 +62,7 @@ func (p *Sized) workers() int {
 		state += float64(s.Inputs*s.Inputs) * float64(200+8*s.Wavelengths)
 	}
 	if s.Graph != nil {
-		state += 400*float64(len(s.Graph.Fibres)*s.Wavelengths) + 16*float64(s.Inputs*s.Inputs*len(s.Classes)) + 80*p.Queues.Backlog
+		state += 400*float64(len(s.Graph.Fibres)*s.Wavelengths) + 16*float64(min(s.Inputs*s.Inputs, 1<<23)*len(s.Classes)) + 80*p.Queues.Backlog
 	}
 	state += 40 * p.Queues.Backlog
 	if p.Queues.Growing != nil {

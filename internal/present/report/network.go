@@ -103,7 +103,7 @@ func mapOf(r *opsemu.Result) (m figure.Map) {
 
 func lossByHops(r *opsemu.Result) figure.Figure {
 	var byHops []opsemu.Port
-	for _, route := range r.Routes {
+	for _, route := range slices.Concat(r.Routes, r.OtherRoutes) {
 		for len(byHops) <= route.Hops {
 			byHops = append(byHops, opsemu.Port{})
 		}
@@ -111,8 +111,8 @@ func lossByHops(r *opsemu.Result) figure.Figure {
 		byHops[route.Hops].Dropped += route.Dropped
 	}
 	f := figure.Figure{X: figure.Axis{Label: "Hops on the shortest path", Whole: true}, Y: axisOf(gauge(opsemu.Loss))}
-	if r.Packets.Dropped > 0 {
-		f.Series = []figure.Series{{Points: portPoints(r, byHops, 0)}}
+	if points := portPoints(r, byHops, 0); r.Packets.Dropped > 0 && len(points) > 1 {
+		f.Series = []figure.Series{{Points: points}}
 	}
 	return f
 }
