@@ -94,7 +94,7 @@ func isRefusedOrRuns(t *testing.T, path string, changes ...string) {
 	}
 	for q, m := range result.Metrics {
 		// A run of a few slots may begin more sending than its time holds.
-		if share := !q.IsTime() && !slices.Contains(unbounded, q); m.Measured != nil && (*m.Measured < 0 || share && *m.Measured > 1+1e-9) {
+		if share := !q.IsTime() && !q.IsDerived() && !slices.Contains(unbounded, q); m.Measured != nil && (*m.Measured < 0 || share && *m.Measured > 1+1e-9) {
 			t.Errorf("%s is %v", q, *m.Measured)
 		}
 	}

@@ -49,7 +49,7 @@ traffic: {model: all-to-all, message: 4kB, period: 20us}
 run: {packets: 1k, replications: 2}`,
 	"switch: {inputs: 3, buffer: {packets: 4, overflow: drop-oldest}}\ntraffic: {model: incast, message: 9kB}",
 	"switch: {inputs: 2, wavelengths: 2}\ntraffic: {model: calls, holding: 1ms, load: 0.5}\nrun: {packets: 1k, replications: 1}",
-	"switch: {inputs: 3, fdl: {lines: 2}}\ntraffic: {model: trace, file: trace.txt, speedup: 3}",
+	"switch: {inputs: 3, fdl: {lines: 2}}\ntraffic: {model: trace, file: trace.txt, speedup: 3, start: 1ps, end: 1h}",
 	"switch: {inputs: 3, buffer: {packets: 2, overflow: block}}\ntraffic: {model: flow-list, file: flows.txt, size: 500B}",
 	`switch: {inputs: 3}
 traffic: {model: pcap, file: capture.pcapng, ports_by: address, hosts: [{prefix: 10.0.0.0/8, port: 0}], max_gap: 1s, mtu: 1kB, load: 0.4,

@@ -13,6 +13,11 @@ type Error = fault.Error
 
 // These are the parts of a [Result]. Each is described where it is defined, and in docs/results.md.
 type (
+	Course       = result.Course
+	Interval     = result.Interval
+	Stretch      = result.Stretch
+	Moment       = result.Moment
+	Conversation = result.Conversation
 	Figures      = result.Figures
 	Quantity     = result.Quantity
 	Metric       = result.Metric
@@ -47,6 +52,7 @@ type (
 // The quantities.
 const (
 	Loss           = result.Loss
+	ByteLoss       = result.ByteLoss
 	PBlock         = result.PBlock
 	PCont          = result.PCont
 	SlotLoss       = result.SlotLoss

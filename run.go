@@ -28,6 +28,10 @@ type Runner struct {
 	Departures func(Departure) error
 	// Flows gets each measured flow of the first replication, in order of Start. An error from it ends the run.
 	Flows func(Flow) error
+	// Series gets the first replication interval by interval, after the run. An error from it is the run's.
+	Series func(Interval) error
+	// Interval is the length of those intervals, on the file's own clock. If it is 0, there are about 1,000.
+	Interval units.Time
 }
 
 // A Flow is what became of one flow.
@@ -48,9 +52,11 @@ type Departure struct {
 	Input, Output int
 	Class         string // "" without classes
 	Drop          string // the reason, or "" if it was delivered
+	Frame         int64  // Wireshark's number of its frame, if the traffic has one capture and it is from that
 
 	// The rest describe a delivered packet.
 	Wavelength int        // that it left on
+	Waited     units.Time // before the node and in its queues
 	FirstBit   units.Time // when the last node began to send it, without the fixed delays
 	LastBit    units.Time // Time plus its lat_end_to_end
 }
@@ -66,6 +72,9 @@ func (r Runner) run(ctx context.Context, d Design) (*Result, error) {
 		return nil, fault.Key("traffic.model", "calls are no packets, so they have no departures").
 			Advise("ask for none")
 	}
+	if r.Series != nil && part.SourceOf(d.Traffic).Calls {
+		return nil, fault.Key("traffic.model", "calls are no packets, so they have no series").Advise("ask for none")
+	}
 	if r.Flows != nil && !part.SourceOf(d.Traffic).Flows {
 		return nil, fault.Key("traffic.model", "this traffic has no flows to list").
 			Advise("ask for none, or write a model such as flows or flow-list")
@@ -75,9 +84,13 @@ func (r Runner) run(ctx context.Context, d Design) (*Result, error) {
 		return nil, err
 	}
 	classes := append(p.ClassNames(), "")
-	observer := experiment.Observer{Progress: r.Progress, Settling: r.Settling}
+	observer := experiment.Observer{Progress: r.Progress, Settling: r.Settling, Series: r.Series, Interval: r.Interval}
 	if r.Departures != nil {
-		observer.Trace = func(t *wire.Trip) error { return r.Departures(departure(t, classes[t.Class], p.Setup.Delay(t))) }
+		observer.Trace = func(t *wire.Trip, frame uint32) error {
+			d := departure(t, classes[t.Class], p.Setup.Delay(t))
+			d.Frame = int64(frame)
+			return r.Departures(d)
+		}
 	}
 	if r.Flows != nil {
 		observer.Flow = func(id string, f tally.FlowEnd) error { return r.Flows(flow(id, classes[f.Class], f)) }
@@ -106,6 +119,7 @@ func departure(t *wire.Trip, class string, delay tally.Delay) Departure {
 		d.Drop = t.Fate.String()
 		return d
 	}
+	d.Waited = delay.Access + delay.Wait
 	d.Wavelength = int(t.Wavelength)
 	d.FirstBit, d.LastBit = t.Start, t.Born+delay.EndToEnd()
 	return d

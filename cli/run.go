@@ -2,12 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/study/audit"
-	"opsemu.example/opsemu/internal/study/departures"
 )
 
 func runCommand(c *console) *cobra.Command {
@@ -31,6 +31,15 @@ cards say what would mend it.`,
 	pathFlag(cmd, &job.Departures, "departures",
 		"record each packet of the first replication in a .csv or .pcapng `FILE`")
 	pathFlag(cmd, &job.Flows, "flows", "record each flow of the first replication in a .csv `FILE`")
+	pathFlag(cmd, &job.Series, "series", "record the first replication, interval by interval, in a .csv `FILE`")
+	pathFlag(cmd, &job.Frames, "frames", "copy the capture to a .pcapng `FILE`, with each frame's fate as a comment")
+	cmd.Flags().Func("interval", "the `TIME` of each row of --series, on the file's clock (default: about 1,000 rows)",
+		func(text string) error {
+			if err := job.Interval.UnmarshalText([]byte(text)); err != nil || job.Interval > 0 {
+				return err
+			}
+			return errors.New("write a time above 0, such as 10ms")
+		})
 	cmd.Flags().BoolVar(&job.Enforce, "enforce", false, "if a contract is not met, apply the first card and run again")
 	cmd.MarkFlagDirname("out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -40,7 +49,7 @@ cards say what would mend it.`,
 			defer wipe()
 			settling, _ := c.progress("settling")
 			runner := opsemu.Runner{Progress: update, Settling: settling}
-			return departures.Records{Departures: job.Departures, Flows: job.Flows}.Run(ctx, d, runner)
+			return job.Records.Run(ctx, d, runner)
 		}
 		job.Print = func(o audit.Outcome) error { return emit(c, o, audit.WriteTable) }
 		return job.Do(cmd.Context())

@@ -118,6 +118,9 @@ func TestCommands(t *testing.T) {
 				if b.language != "sh" {
 					continue
 				}
+				if _, err := exec.LookPath("tshark"); err != nil && strings.HasPrefix(b.text, "tshark ") {
+					t.Skip(err)
+				}
 				shell := exec.CommandContext(t.Context(), "bash", "-e", "-c", b.text)
 				shell.Dir, shell.Env = folder, environment
 				output, err := shell.CombinedOutput()

@@ -15,11 +15,11 @@ const (
 	pageSize = 1 << 14
 )
 
-// A held packet takes 16 bytes.
+// A held packet takes 24 bytes.
 type held struct {
-	time   units.Time
-	size   uint32
-	output int32 // negative if it is left to the copy's hash
+	time              units.Time
+	size, flow, frame uint32
+	output            int32 // negative if it is left to the copy's hash
 }
 
 // copies plays a whole file on every input channel. The file is bent into a circle, with one mean
@@ -71,6 +71,7 @@ func (c *copies) next(p *traffic.Packet) error {
 	ch := &c.channels[first.channel]
 	h := c.at(ch.index)
 	*p = traffic.Packet{Time: first.time - c.start, Size: units.Size(h.size), Input: ch.input, Output: int(h.output)}
+	p.Flow, p.Frame = h.flow, h.frame
 	if c.classes != nil {
 		p.Class = c.classes[ch.index]
 	}
@@ -113,7 +114,7 @@ func (c *copies) load() error {
 		if c.count%pageSize == 0 {
 			c.pages = append(c.pages, new([pageSize]held))
 		}
-		*c.at(c.count) = held{p[0].Time, uint32(p[0].Size), int32(p[0].Output)}
+		*c.at(c.count) = held{p[0].Time, uint32(p[0].Size), p[0].Flow, p[0].Frame, int32(p[0].Output)}
 		if c.file.classes != nil {
 			c.classes = append(c.classes, p[0].Class)
 		}

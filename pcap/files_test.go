@@ -78,6 +78,7 @@ func drain(r *Reader) (all []traffic.Packet, err error) {
 }
 
 // play plays a whole file, on one port a side unless o says otherwise.
+// The packets lack their Flow and Frame.
 func play(t testing.TB, path string, o Options) ([]traffic.Packet, *Reader) {
 	t.Helper()
 	o.Inputs, o.Outputs = max(o.Inputs, 1), max(o.Outputs, 1)
@@ -86,6 +87,9 @@ func play(t testing.TB, path string, o Options) ([]traffic.Packet, *Reader) {
 	defer r.Close()
 	packets, err := drain(r)
 	must(t, err)
+	for i := range packets {
+		packets[i].Flow, packets[i].Frame = 0, 0
+	}
 	return packets, r
 }
 

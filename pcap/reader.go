@@ -27,6 +27,9 @@ type Options struct {
 	MaxGap          units.Time      // longer silences are cut to this; 0 cuts none
 	MTU             units.Size      // larger frames are split, keeping their bytes; 0 splits none
 	Decapsulate     bool            // a packet in GRE, VXLAN or an MPLS pseudowire stands for its frame, as one in ERSPAN does
+	Start, End      units.Time      // only frames from the one to before the other play, by the file's own clock; 0 is no bound
+	Flows           bool            // packets get their Flow even with one port a side
+	Watch           *Watchlist      // gets the names of its conversations; may be nil
 	Repairs         Repairs         // from an earlier pass with the same options
 
 	// Classes lists the DSCP code points of each class. One class without any takes the rest.
@@ -52,7 +55,7 @@ func (o Options) validate() error {
 }
 
 // A Reader plays one capture once. Its memory does not grow with the file, except with
-// [traffic.ByCopies], which holds 16 bytes a packet.
+// [traffic.ByCopies], which holds 24 bytes a packet.
 type Reader struct {
 	timeline         *timeline
 	frames           traffic.Source // the timeline, or its copies
@@ -96,7 +99,8 @@ func Open(path string, o Options) (*Reader, error) {
 	return r, nil
 }
 
-// Read implements [traffic.Source]. Times start at 0 and never go back. The pieces of a split frame
+// Read implements [traffic.Source]. Times start at 0, or with Start at the first frame's own, and never go back.
+// The pieces of a split frame
 // all have the frame's time. A capture that lasts longer than [units.MaxTime] is an error.
 func (r *Reader) Read(packets []traffic.Packet) (n int, _ error) {
 	if r.segment == 0 && r.err == nil {
@@ -131,6 +135,9 @@ func (r *Reader) split(p *traffic.Packet) {
 // its gaps, if they are varied enough to show that, and at least the tick that the file declares.
 // It is 0 if the file has no times.
 func (r *Reader) Tick() units.Time { return max(r.timeline.clock.tick(), r.timeline.file.Resolution()) }
+
+// Marks gives, after io.EOF, the file's own time at the first packet and after each silence that was cut.
+func (r *Reader) Marks() []Mark { return r.timeline.marks }
 
 // Close closes the file.
 func (r *Reader) Close() error { return r.timeline.file.Close() }

@@ -15,9 +15,9 @@ var undated = capture.Stamp{Seconds: reorder.Least.High, Fraction: units.Time(re
 
 // An entry is a record waiting to be sorted.
 type entry struct {
-	size          uint32
-	input, output int32
-	class         uint8
+	size, flow, frame uint32
+	input, output     int32
+	class             uint8
 }
 
 type item = reorder.Item[entry]
@@ -32,6 +32,13 @@ type timeline struct {
 	classes *classifier
 	maxGap  units.Time
 	cuts    []gap // the silences that are still to be cut, in order of play
+
+	window window
+	watch  *Watchlist
+	lead   units.Time // is added to the played times
+	leads  bool       // it starts where the window does
+	flows  bool       // packets need their Flow, which a survey does without
+	marks  []Mark
 
 	batch  [batchSize]capture.Record
 	items  [batchSize]item
@@ -55,6 +62,8 @@ type timeline struct {
 func newTimeline(path string, file *capture.Reader, ports *ports, classes *classifier, o Options) *timeline {
 	return &timeline{
 		path: path, file: file, ports: ports, classes: classes, maxGap: o.MaxGap, cuts: o.Repairs.strays, played: undated,
+		window: window{start: o.Start, end: o.End}, watch: o.Watch, leads: o.Start > 0 && o.PortsBy != traffic.ByCopies,
+		flows:  o.Flows || o.Watch != nil || !ports.single,
 		sorter: reorder.New[entry](reorder.Window),
 		census: census{tunnels: map[tunnel]int64{}},
 	}
@@ -82,17 +91,18 @@ func (t *timeline) play(items []item, packets []traffic.Packet) int {
 	packets = packets[:len(items)]
 	for i := range items {
 		at, e := capture.Stamp{Seconds: items[i].Key.High, Fraction: units.Time(items[i].Key.Low)}, &items[i].Record
-		wait := at.Fraction - t.played.Fraction
+		wait, jumps := at.Fraction-t.played.Fraction, false
 		if at.Seconds == t.played.Seconds && (wait <= t.maxGap || t.maxGap == 0) { // gapTo's usual case
 			t.played = at
 			t.clock.observe(wait)
 		} else {
-			wait = t.gapTo(at)
+			wait, jumps = t.gapTo(at)
 		}
 		if len(t.cuts) > 0 && t.cuts[0].packet == t.packets {
 			wait, t.cuts = t.cuts[0].length, t.cuts[1:]
+			jumps = true
 		}
-		if wait > units.MaxTime-t.now {
+		if wait > units.MaxTime-t.now-t.lead {
 			return i
 		}
 		if wait > t.longest.floor {
@@ -100,8 +110,12 @@ func (t *timeline) play(items []item, packets []traffic.Packet) int {
 		}
 		t.now += wait
 		t.packets++
+		if jumps {
+			t.mark(at)
+		}
 		p := &packets[i] // a literal would be built on the stack and copied
-		p.Time, p.Size = t.now, units.Size(e.size)
+		p.Time, p.Size = t.now+t.lead, units.Size(e.size)
+		p.Flow, p.Frame = e.flow, e.frame
 		p.Input, p.Output = int(e.input), int(e.output)
 		p.Class, p.Tuned = e.class, false
 	}
@@ -111,7 +125,7 @@ func (t *timeline) play(items []item, packets []traffic.Packet) int {
 // refill passes a batch of records through the sorter, which may keep them all.
 func (t *timeline) refill() error {
 	weight := t.census.nextWeight()
-	t.file.SkipHeaders(weight == 0 && t.ports.single && t.classes == nil)
+	t.file.SkipHeaders(weight == 0 && !t.flows && t.classes == nil)
 	n, err := t.file.Read(t.batch[:])
 	if n == 0 && err == io.EOF {
 		if t.ready = t.items[:0]; t.release() {
@@ -154,17 +168,28 @@ func (t *timeline) release() bool {
 	return ok
 }
 
-// convert makes an item of each record that repeats no other, and returns how many it made.
+// convert makes an item of each record in the window that repeats no other, and returns how many it made.
 // A record without a time gets the least key.
 func (t *timeline) convert(records []capture.Record) (n int) {
+	all := t.window.admitsAll()
 	for i := range records {
 		record, item := &records[i], &t.items[n]
 		t.records++
+		if !all && !t.window.admits(record) {
+			continue
+		}
 		if record.Link.Cooked() && record.Timed && t.repeats.isRepeat(record) {
 			continue
 		}
 		item.Key = reorder.Key{High: record.Time.Seconds, Low: int64(record.Time.Fraction)}
-		item.Record.size = uint32(record.Length)
+		item.Record.size, item.Record.frame = uint32(record.Length), uint32(t.records)
+		item.Record.flow = 0
+		if t.flows {
+			item.Record.flow = flowOf(&record.Headers)
+		}
+		if t.watch != nil {
+			t.watch.name(item.Record.flow, &record.Headers)
+		}
 		item.Record.class = t.items[i].Record.class
 		if !record.Timed {
 			item.Key, t.untimed = reorder.Least, t.untimed+1
@@ -188,21 +213,31 @@ func (t *timeline) convert(records []capture.Record) (n int) {
 	return n
 }
 
-// gapTo moves on to a packet's stamp, and returns the time to play before it.
-func (t *timeline) gapTo(at capture.Stamp) units.Time {
+// gapTo moves on to a packet's stamp, and returns the time to play before it. The file's clock jumps
+// there if it is the first stamp, or the time was cut.
+func (t *timeline) gapTo(at capture.Stamp) (wait units.Time, jumps bool) {
 	last := t.played
 	t.played = at
 	if last == undated {
-		return 0
+		return 0, true
 	}
 	gap := at.Sub(last)
 	t.clock.observe(gap)
 	if t.maxGap > 0 && gap > t.maxGap {
 		t.silences++
 		t.longestSilence = max(t.longestSilence, at.Since(last))
-		return t.maxGap
+		return t.maxGap, true
 	}
-	return gap
+	return gap, false
+}
+
+// mark ties the present to a stamp. A window begins at its own time, so that outages stay in place.
+func (t *timeline) mark(at capture.Stamp) {
+	own := t.window.own(at)
+	if t.leads && t.marks == nil {
+		t.lead = min(own.Sub(capture.Stamp{}), units.MaxTime)
+	}
+	t.marks = append(t.marks, Mark{t.now + t.lead, own})
 }
 
 func (t *timeline) tooLong() error {

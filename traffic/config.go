@@ -37,6 +37,8 @@ type Config struct {
 	PortsBy       PortsBy       `json:"ports_by,omitzero" default:"address" oneof:"address flow copies" doc:"Captures: how packets are given ports."`
 	Hosts         []Host        `json:"hosts,omitzero" doc:"Captures: the ports of address prefixes. Other addresses are hashed."`
 	Speedup       units.Ratio   `json:"speedup,omitzero" default:"1" min:"1e-12" max:"1e15" doc:"Files: divides their times."`
+	Start         units.Time    `json:"start,omitzero" doc:"Captures and traces: play only from here, on the file's own clock."`
+	End           units.Time    `json:"end,omitzero" min:"1ps" doc:"Captures and traces: play only until before here."`
 	MaxGap        units.Time    `json:"max_gap,omitzero" default:"10s" min:"1ps" doc:"Captures: longer silences are cut to this."`
 	MTU           units.Size    `json:"mtu,omitzero" min:"64B" doc:"Captures: larger frames are split, which undoes offload."`
 	TimeUnit      TimeUnit      `json:"time_unit,omitzero" oneof:"s ms us ns ps" doc:"Text files: the unit of times that carry none."`

@@ -10,10 +10,10 @@ func init() {
 	packets := part.Source{Replayed: true, Once: true}
 	definitions[FromSource] = definition{traits: packets, takes: "load", offer: offerReplay}
 	definitions[Trace] = definition{
-		traits: packets, takes: "load file overhead time_unit hosts_per_port host_rate", needs: "file", offer: offerReplay,
+		traits: packets, takes: "load file start end overhead time_unit hosts_per_port host_rate", needs: "file", offer: offerReplay,
 	}
 	definitions[Pcap] = definition{
-		traits: packets, takes: "load file overhead ports_by hosts max_gap mtu decapsulate", needs: "file", offer: offerReplay,
+		traits: packets, takes: "load file start end overhead ports_by hosts max_gap mtu decapsulate", needs: "file", offer: offerReplay,
 	}
 	definitions[FlowList] = definition{
 		traits: part.Source{Replayed: true, Once: true, Flows: true},

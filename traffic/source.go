@@ -18,6 +18,11 @@ type Packet struct {
 	Tuned      bool
 	Wavelength uint8
 
+	// Flow is the same for the packets of one conversation, which a network keeps on one route. 0 is none.
+	Flow uint32
+	// Frame is the number of a capture's record, from 1.
+	Frame uint32
+
 	// With traffic.hosts_per_port, these are the hosts at its two ends, counted from 0 within their ports.
 	InputHost, OutputHost uint16
 }

@@ -48,6 +48,9 @@ func (c Config) Validate() error {
 		return fault.Key("traffic.shaper.bucket", "it would take over 100 days to fill; shrink it, "+
 			"or raise traffic.shaper.rate")
 	}
+	if c.End > 0 && c.End <= c.Start {
+		return fault.Key("traffic.end", "%v is not after traffic.start (%v), so no packet would play", c.End, c.Start).Advise("raise it")
+	}
 	return c.validateHosts()
 }
 

@@ -48,7 +48,7 @@ func (p *port) newChannel(wavelength int, seed random.Seed) channel {
 		source, st := &p.Sources[class], &c.stages[class]
 		place := class<<24 | p.input<<8 | wavelength
 		st.open(source, wire.Channel{
-			Input: p.input, Wavelength: wavelength, Class: uint8(class), From: p.shift(uint8(class)),
+			Input: p.input, Wavelength: wavelength, Class: uint8(class), From: p.Shift(uint8(class)),
 			Random: seed.Stream(random.Arrivals, place), Until: p.sourcesUntil(),
 		})
 		c.addBucket(class, source)

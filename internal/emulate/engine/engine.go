@@ -80,8 +80,8 @@ type Source struct {
 // A File gives the packets or the flows of some classes.
 type File struct {
 	Lead uint8
-	// Open returns a source whose times are later by shift, and which ends at until.
-	Open func(shift, until units.Time) (traffic.Source, error)
+	// Open returns a replication's source, whose times are later by shift, and which ends at until.
+	Open func(replication int, shift, until units.Time) (traffic.Source, error)
 }
 
 func (s *Setup) hasFlows() bool {
@@ -111,9 +111,9 @@ func (s *Setup) sourcesUntil() units.Time {
 	return min(wire.Later(s.Until, s.Cooldown), units.MaxTime)
 }
 
-// shift returns by how much a class that plays once is put off. Beside steady classes, it starts when
+// Shift returns by how much a class that plays once is put off. Beside steady classes, it starts when
 // the warm-up ends.
-func (s *Setup) shift(class uint8) units.Time {
+func (s *Setup) Shift(class uint8) units.Time {
 	if s.Once {
 		return 0
 	}
@@ -128,8 +128,17 @@ type Observer struct {
 	Flow func(tally.FlowEnd)
 	// Played sees the packets or flows of the first replication's files, as they are read.
 	Played func(file int, packets []traffic.Packet)
+	// Watch returns the watcher of the first replication, given the setup that it plays.
+	Watch func(*Setup) Watcher
 	// Progress hears how many replications are done, fractions included.
 	Progress func(done float64)
+}
+
+// A Watcher sees the outcome of every user's packet, measured or not, as the tally gets it. It must change none.
+type Watcher interface {
+	Outcomes([]wire.Outcome) // at a lone node
+	Trip(*wire.Trip)
+	Train(first *wire.Outcome, packets int64) // of one flow, sent back to back
 }
 
 // A Replication is what one of them leaves behind, besides its share of the totals.
@@ -206,7 +215,8 @@ func (r *Run) replicate(ctx context.Context, index int, w *worker) (Replication,
 	s, seed := r.setup, random.Seed{Design: r.setup.Seed, Replication: index}
 	observer := Observer{Progress: r.advance}
 	if index == 0 {
-		observer.Trace, observer.Flow, observer.Played = r.observer.Trace, r.observer.Flow, r.observer.Played
+		observer = r.observer
+		observer.Progress = r.advance
 	}
 	if s.mixed() {
 		var err error

@@ -23,7 +23,7 @@ type feed struct {
 }
 
 // start opens the file and begins to read it.
-func (f *feed) start(ctx context.Context, group *errgroup.Group, s *Setup) {
+func (f *feed) start(ctx context.Context, group *errgroup.Group, s *Setup, replication int) {
 	const chunks, chunkSize = 4, 8192
 	f.full = make(chan []traffic.Packet, chunks)
 	f.empty = make(chan []traffic.Packet, chunks)
@@ -32,7 +32,7 @@ func (f *feed) start(ctx context.Context, group *errgroup.Group, s *Setup) {
 	}
 	group.Go(func() error {
 		defer close(f.full)
-		source, err := f.Open(s.shift(f.Lead), s.Until)
+		source, err := f.Open(replication, s.Shift(f.Lead), s.Until)
 		if err != nil {
 			return err
 		}

@@ -86,7 +86,7 @@ func newFeedback(s *Setup, in *intake, trains bool) *feedback {
 		}
 		if source.Job != nil && source.Lead == uint8(class) {
 			f.jobs[class] = source.Job()
-			f.jobs[class].Begin(f.releaser(uint8(class), s.shift(uint8(class))))
+			f.jobs[class].Begin(f.releaser(uint8(class), s.Shift(uint8(class))))
 		}
 	}
 	return f

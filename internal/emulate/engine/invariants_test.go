@@ -233,7 +233,7 @@ func (a *auditor) countBirths(t *rapid.T) {
 		a.Sources[class].Offer = &offer
 	}
 	for _, file := range a.Files {
-		source, _ := file.Open(0, a.Until)
+		source, _ := file.Open(0, 0, a.Until)
 		packets, c := make([]traffic.Packet, 1000), &birthCounter{}
 		n, err := source.Read(packets)
 		if err != io.EOF {

@@ -21,6 +21,9 @@ func (r *replication) collect(outcomes []wire.Outcome) {
 			continue
 		}
 		r.tally.Collect(outcomes[:n])
+		if r.watcher != nil {
+			r.watcher.Outcomes(outcomes[:n])
+		}
 		if r.flows {
 			r.tellSenders(outcomes[:n])
 		}
@@ -64,6 +67,9 @@ func (r *replication) tripOf(o *wire.Outcome) *wire.Trip {
 // takeTrain takes packets of one flow that a node has sent back to back, straight to their destination.
 func (r *replication) takeTrain(first *wire.Outcome, packets int64) {
 	r.tally.Classes[first.Class].Train(first, packets)
+	if r.watcher != nil {
+		r.watcher.Train(first, packets)
+	}
 	r.ports[first.Input].settle(&first.Packet, packets, first.Start+units.Time(packets)*r.Send(first.Size)+r.PerNode)
 }
 
@@ -106,6 +112,9 @@ func (r *replication) land(t *wire.Trip) {
 
 func (r *replication) finish(t *wire.Trip) {
 	r.tally.Classes[t.Class].Count(t)
+	if r.watcher != nil {
+		r.watcher.Trip(t)
+	}
 	if t.Marks&wire.InFlow != 0 {
 		r.ports[t.Input].hear(t)
 	}

@@ -136,6 +136,7 @@ func (p *port) takeInbox() {
 		in, packet := &p.inbox[i], &p.fresh[i]
 		packet.At, packet.Born, packet.Size = in.Time, in.Time, uint32(in.Size)
 		packet.Input, packet.Output, packet.Class = uint16(in.Input), uint16(in.Output), in.Class
+		packet.Tag = slab.Handle(in.Flow)
 	}
 	for n := p.passStraight(); n < len(p.inbox); n++ {
 		in, packet := &p.inbox[n], &p.fresh[n]

@@ -30,6 +30,7 @@ type replication struct {
 	filling, playing *stretch
 	node             wire.Node
 	hosts            *fabric.Fabric // the links that lead to the hosts; nil without hosts
+	watcher          Watcher        // may be nil
 	outbox           wire.Outbox
 	trip             wire.Trip
 	flows, framed    bool // some outcomes may be so marked
@@ -54,6 +55,9 @@ func newReplication(s *Setup, seed random.Seed, w *worker, o Observer) *replicat
 	if o.Trace != nil {
 		r.births.recorder = &recorder{trace: o.Trace}
 		r.tally.Trace = r.births.recorder.add
+	}
+	if o.Watch != nil {
+		r.watcher = o.Watch(s)
 	}
 	r.intake = newIntake(s, seed, &w.window, &r.senders, r.states)
 	r.ports = r.intake.ports
@@ -92,7 +96,7 @@ func (r *replication) run(ctx context.Context) error {
 		if r.Played != nil {
 			f.played = func(packets []traffic.Packet) { r.Played(i, packets) }
 		}
-		f.start(ctx, &readers, r.Setup)
+		f.start(ctx, &readers, r.Setup, r.seed.Replication)
 		r.intake.feeds = append(r.intake.feeds, f)
 	}
 	for _, p := range r.ports {
@@ -305,7 +309,7 @@ func (r *replication) close() (result Replication) {
 		own := Share{Offered: r.births.offered[class], Batches: batches[class],
 			Stall: r.feedback.stall(uint8(class), r.Flow)}
 		if r.Classes[class].Once && own.Offered > 0 {
-			begins := r.Sources[class].Begins + r.shift(uint8(class))
+			begins := r.Sources[class].Begins + r.Shift(uint8(class))
 			own.Took = collector.Finish() - begins
 			first, last = min(first, begins), max(last, collector.Finish())
 			result.Took = last - first

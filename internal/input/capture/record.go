@@ -3,6 +3,7 @@ package capture
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"net"
 	"net/netip"
 
@@ -108,4 +109,25 @@ func (s Stamp) Sub(earlier Stamp) units.Time {
 // Since returns the time since another stamp, however long, to the precision of a float.
 func (s Stamp) Since(t Stamp) units.Seconds {
 	return units.Seconds(s.Seconds-t.Seconds) + (s.Fraction - t.Fraction).Seconds()
+}
+
+// Add returns a stamp that is later by a span, which may be negative.
+func (s Stamp) Add(span units.Time) Stamp {
+	s.Seconds += int64(span / units.Second)
+	s.Fraction += span % units.Second
+	if s.Fraction < 0 {
+		return Stamp{s.Seconds - 1, s.Fraction + units.Second}
+	}
+	return Stamp{s.Seconds + int64(s.Fraction/units.Second), s.Fraction % units.Second}
+}
+
+// Floor returns the last multiple of an interval that is not after s.
+func (s Stamp) Floor(interval units.Time) Stamp {
+	seconds := s.Seconds % int64(interval)
+	if seconds < 0 {
+		seconds += int64(interval)
+	}
+	high, low := bits.Mul64(uint64(seconds), uint64(units.Second))
+	excess := (bits.Rem64(high, low, uint64(interval)) + uint64(s.Fraction)) % uint64(interval)
+	return s.Add(-units.Time(excess))
 }

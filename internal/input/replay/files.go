@@ -4,16 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"strings"
 
 	"opsemu.example/opsemu/internal/emulate/demand"
+	"opsemu.example/opsemu/internal/emulate/random"
 	"opsemu.example/opsemu/internal/emulate/topo"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/workload"
 	"opsemu.example/opsemu/pcap"
 	"opsemu.example/opsemu/traffic"
+	"opsemu.example/opsemu/units"
 )
 
 // Files are the files that a traffic section names, as one switch reads them.
@@ -114,6 +117,7 @@ func (f Files) Open(survey bool) (*Player, error) {
 	var err error
 	switch t.Model {
 	case traffic.Trace:
+		player.Start, player.End = t.Start, t.End
 		player.Source, err = workload.OpenTrace(t.File, f.options())
 	case traffic.FlowList:
 		player.Source, err = workload.OpenFlowList(t.File, f.options())
@@ -150,6 +154,7 @@ func (f Files) classesInOrder() []uint8 {
 func (f Files) captureOptions(survey bool) pcap.Options {
 	t := &f.Traffic
 	options := pcap.Options{Inputs: 1, Outputs: 1, MaxGap: t.MaxGap, MTU: t.MTU, Decapsulate: t.Decapsulate, Repairs: f.Repairs}
+	options.Start, options.End = t.Start, t.End
 	for _, class := range f.Own {
 		var points []uint8
 		for _, point := range f.Classes[class].DSCP {
@@ -161,7 +166,7 @@ func (f Files) captureOptions(survey bool) pcap.Options {
 		options.Inputs, options.Outputs = f.Fabric.Inputs, f.Fabric.Outputs
 		options.Wavelengths = f.Fabric.Wavelengths
 		options.PortsBy, options.Hosts = t.PortsBy, t.Hosts
-		options.Seed = f.Seed
+		options.Seed, options.Flows = f.Seed, true
 	}
 	return options
 }
@@ -169,5 +174,48 @@ func (f Files) captureOptions(survey bool) pcap.Options {
 // Reading returns all that a survey of the file depends on, besides the file's bytes.
 func (f Files) Reading() string {
 	t := &f.Traffic
-	return fmt.Sprint(t.Model, t.Size, t.Load > 0, f.Fabric, f.captureOptions(true), f.options())
+	return fmt.Sprint(t.Model, t.Size, t.Load > 0, t.PortsBy == traffic.ByCopies, f.Fabric, f.captureOptions(true), f.options())
+}
+
+// Conversations reads a capture again to name some of its conversations, by their flows, and to count
+// their packets whose played times are measured.
+func (f Files) Conversations(ctx context.Context, flows []uint32, measured func(units.Time) bool) (map[uint32]*pcap.Conversation, error) {
+	if len(flows) == 0 {
+		return nil, nil
+	}
+	options := f.captureOptions(true)
+	if f.Traffic.PortsBy == traffic.ByCopies {
+		options = f.captureOptions(false)
+	}
+	options.Watch = pcap.NewWatchlist(flows)
+	source, err := pcap.Open(f.Traffic.File, options)
+	if err != nil {
+		return nil, fault.At("traffic.file", err)
+	}
+	defer source.Close()
+	packets := make([]traffic.Packet, 1024)
+	for err == nil {
+		var n int
+		n, err = source.Read(packets)
+		for i := range packets[:n] {
+			if c := options.Watch.Find(packets[i].Flow); c != nil && measured(packets[i].Time) {
+				c.Packets++
+			}
+		}
+		err = cmp.Or(err, ctx.Err())
+	}
+	if err != io.EOF {
+		return nil, err
+	}
+	return options.Watch.Conversations, nil
+}
+
+// Replication returns the files as a replication reads them. Each after the first hashes the hosts
+// of a capture to ports afresh.
+func (f Files) Replication(index int) Files {
+	if index > 0 && f.Traffic.Model == traffic.Pcap {
+		draws := random.Seed{Design: f.Seed, Replication: index}.Stream(random.Routes, 0)
+		f.Seed = draws.Uint64()
+	}
+	return f
 }

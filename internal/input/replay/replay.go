@@ -23,6 +23,7 @@ type Survey struct {
 	Occupancy         float64    // channel time that the packets need, in picoseconds
 	Tick              units.Time // of the file's clock, if it tells
 	Warnings          fault.Warnings
+	Marks             []pcap.Mark  // of a capture
 	Repairs           pcap.Repairs // that a capture was surveyed with, and is to play with
 }
 
@@ -83,20 +84,37 @@ func (s *Survey) add(packets []traffic.Packet) {
 type Player struct {
 	Source traffic.Source
 	wire.Fabric
-	Largest  units.Size
-	Speedup  float64
-	Shift    units.Time // is added to the rescaled times
-	Until    units.Time // it ends here, on the run's clock
-	Overhead units.Size // is added to each size
-	Classes  []uint8    // the design's class for each of the source's; nil if they are the same
-	Own      bool       // the source is a program's, and so its classes and wavelengths are checked
+	Largest    units.Size
+	Start, End units.Time // of what plays, on the source's clock; 0 is no bound
+	Speedup    float64
+	Shift      units.Time // is added to the rescaled times
+	Until      units.Time // it ends here, on the run's clock
+	Overhead   units.Size // is added to each size
+	Classes    []uint8    // the design's class for each of the source's; nil if they are the same
+	Own        bool       // the source is a program's, and so its classes and wavelengths are checked
 
 	count, stalls int64
 	clock         units.Time
 }
 
-func (p *Player) Read(packets []traffic.Packet) (int, error) {
+// readWindow reads the next packets that lie from Start to before End.
+func (p *Player) readWindow(packets []traffic.Packet) (int, error) {
 	n, err := p.Source.Read(packets)
+	if p.Start == 0 && p.End == 0 {
+		return n, err
+	}
+	p.stalls = 0 // Only our own readers have a window, and a whole batch may lie before it.
+	count := func(before units.Time) int {
+		return sort.Search(n, func(i int) bool { return packets[i].Time >= before })
+	}
+	if p.End > 0 && count(p.End) < n {
+		n, err = count(p.End), io.EOF
+	}
+	return copy(packets, packets[count(p.Start):n]), err
+}
+
+func (p *Player) Read(packets []traffic.Packet) (int, error) {
+	n, err := p.readWindow(packets)
 	if p.stalls++; n > 0 {
 		p.stalls = 0
 	}

@@ -9,6 +9,7 @@ import (
 	"opsemu.example/opsemu/internal/emulate/demand"
 	"opsemu.example/opsemu/internal/input/workload"
 	"opsemu.example/opsemu/pcap"
+	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
 )
 
@@ -61,7 +62,14 @@ func (f Files) survey(ctx context.Context, occupancy func(units.Size) float64) (
 	}
 	survey, err := Take(ctx, player, occupancy)
 	survey.Repairs = f.Repairs
-	if capture, ok := player.Source.(*pcap.Reader); ok && err == nil && !player.Own && !f.Repairs.Needed() {
+	capture, ok := player.Source.(*pcap.Reader)
+	if !ok || err != nil || player.Own {
+		return survey, err
+	}
+	if f.Traffic.PortsBy != traffic.ByCopies { // copies start at random moments of the file
+		survey.Marks = capture.Marks()
+	}
+	if !f.Repairs.Needed() {
 		if f.Repairs = capture.Repairs(f.Traffic.Load > 0); f.Repairs.Needed() {
 			return f.survey(ctx, occupancy)
 		}

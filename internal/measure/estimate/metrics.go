@@ -23,11 +23,11 @@ func (s *series) update() {
 			metric.Samples = append(metric.Samples, result.Sample(sample))
 		}
 		if e := stats.Ratio(samples); e.Samples > 0 {
-			if whole := s.sample(q, &s.sum); s.scripted() && q != result.CompletionTime {
+			if whole := s.sample(q, &s.sum); s.certain(q) && q != result.CompletionTime {
 				e.Value = whole.Sum / whole.Weight // without the rounding of its equal parts
 			}
 			metric.Measured = &e.Value
-			if e.Samples > 1 && (e.Error == 0 && q != result.Loss || !s.tailsForbid(q)) {
+			if e.Samples > 1 && (e.Error == 0 && q != result.Loss && q != result.ByteLoss || !s.tailsForbid(q)) {
 				metric.CI95 = s.interval(q, e)
 			}
 		}
@@ -44,7 +44,7 @@ func (s *series) samples(q result.Quantity) []stats.Sample {
 		case q == result.CompletionTime && s.completed():
 			samples[i] = stats.Sample{Sum: float64(s.shares[i%len(s.shares)].Took.Seconds()), Weight: 1}
 		case q == result.CompletionTime:
-		case s.scripted(): // a fixed job has no sampling error, so its batches give no interval
+		case s.certain(q):
 			whole, n := s.sample(q, &s.sum), float64(len(samples))
 			samples[i] = stats.Sample{Sum: whole.Sum / n, Weight: whole.Weight / n}
 		default:
@@ -54,8 +54,12 @@ func (s *series) samples(q result.Quantity) []stats.Sample {
 	return samples
 }
 
-// scripted reports whether the run is one play of traffic that has nothing random in it.
-func (s *series) scripted() bool { return s.plan.Setup.Once && s.plan.Scripted() }
+// certain reports whether a quantity has no sampling error, so that its batches give no interval. That
+// holds for all of a fixed job, and for the load of a file that was rescaled to it.
+func (s *series) certain(q result.Quantity) bool {
+	p := s.plan
+	return p.Setup.Once && (p.Scripted() || q == result.Rho && p.Traffic.Load > 0 && !p.Source.Flows && len(s.shares) == 1)
+}
 
 // completed reports whether the traffic was played to its end, and every flow arrived whole.
 func (s *series) completed() bool {
@@ -87,6 +91,8 @@ func (s *series) sample(q result.Quantity, b *tally.Batch) stats.Sample {
 	switch q {
 	case result.Loss:
 		return share(b.Dropped(), b.Ended())
+	case result.ByteLoss:
+		return share(b.DroppedBytes, b.DroppedBytes+b.Bytes)
 	case result.PBlock:
 		return share(b.Blocked(), b.Ended())
 	case result.PCont:
@@ -115,9 +121,9 @@ func (s *series) sample(q result.Quantity, b *tally.Batch) stats.Sample {
 			asked = setup.Slot.Seconds() * units.Seconds(b.Moved)
 		}
 		if setup.Once && !p.Source.Flows { // its batches run on to the last departure, but nothing is offered in the drain
-			span = setup.Span.Seconds()
+			span = setup.Span.Seconds() * units.Seconds(len(s.shares))
 			if b != &s.sum {
-				span /= units.Seconds(setup.Batches)
+				span /= units.Seconds(len(s.batches))
 			}
 		}
 		return use(asked, span)
@@ -175,6 +181,9 @@ func (s *series) events(q result.Quantity) (events int64, clump float64, ok bool
 	switch q {
 	case result.SlotLoss:
 		return min(s.sum.Episodes, counted), clump / s.plan.Queues.Carrier.Packets, !s.plan.Lossless()
+	case result.ByteLoss:
+		meanSize := float64(s.sum.Bytes+s.sum.DroppedBytes) / float64(max(s.sum.Ended(), 1))
+		return min(s.sum.Episodes, counted), clump * meanSize, !s.plan.Lossless()
 	case result.Loss, result.PBlock:
 		return min(s.sum.Episodes, counted), clump, !s.plan.Lossless()
 	case result.PCont, result.Converted, result.Electronic, result.Deflected, result.Reordered:

@@ -15,6 +15,7 @@ import (
 	"opsemu.example/opsemu/internal/measure/judge"
 	"opsemu.example/opsemu/internal/measure/plan"
 	"opsemu.example/opsemu/internal/measure/result"
+	"opsemu.example/opsemu/internal/measure/series"
 	"opsemu.example/opsemu/internal/measure/sizing"
 	"opsemu.example/opsemu/internal/measure/spec"
 	"opsemu.example/opsemu/units"
@@ -24,13 +25,18 @@ import (
 type Observer struct {
 	Progress func(done units.Ratio)
 	Settling func(done units.Ratio)                 // hears of reruns and trials, in place of Progress
-	Trace    func(*wire.Trip) error                 // the first replication's measured packets, in order of birth
+	Trace    func(t *wire.Trip, frame uint32) error // the first replication's measured packets, in order of birth
 	Flow     func(id string, f tally.FlowEnd) error // and its flows, in order of start
+	Series   func(result.Interval) error            // and its intervals
+	Interval units.Time                             // of those; 0 lets the run choose
 }
 
 // Run emulates a plan, and returns its figures as measured and as modelled. It also returns the plan
 // that gives them again, which is a longer one if the first did not settle.
 func Run(ctx context.Context, first *sizing.Sized, o Observer) (*result.Figures, *sizing.Sized, error) {
+	if err := series.Check(&first.Plan, o.Interval); err != nil {
+		return nil, nil, err
+	}
 	e := &experiment{Observer: o, ports: plan.NewPortTimes(&first.Plan)}
 	if err := e.settle(ctx, first); err != nil {
 		return nil, nil, explain(first, err)
@@ -50,8 +56,10 @@ func Run(ctx context.Context, first *sizing.Sized, o Observer) (*result.Figures,
 
 type experiment struct {
 	Observer
-	ports *plan.PortTimes // nil without a file
-	flows []tally.FlowEnd
+	ports   *plan.PortTimes // nil without a file
+	flows   []tally.FlowEnd
+	frames  *series.Frames  // nil unless a capture is traced
+	watcher *series.Watcher // nil unless the run is followed over time
 
 	verdict  estimate.Verdict
 	reran    bool // the first try did not do
@@ -63,23 +71,6 @@ type experiment struct {
 	run     *engine.Run
 	planned int // replications
 	traced  bool
-}
-
-// watch returns the engine's observer. It traces only a run that is sure to be the last.
-func (e *experiment) watch(traces bool) (o engine.Observer) {
-	if e.Progress != nil || e.Settling != nil {
-		o.Progress = e.report
-	}
-	if e.ports != nil {
-		o.Played = e.ports.Add
-	}
-	if traces {
-		o.Trace = e.Trace
-	}
-	if traces && e.Flow != nil {
-		o.Flow = func(f tally.FlowEnd) { e.flows = append(e.flows, f) }
-	}
-	return o
 }
 
 // report passes on how many replications are done.
@@ -116,14 +107,17 @@ func (e *experiment) measure(ctx context.Context) (*result.Figures, error) {
 		}
 	}
 	judge.Judge(figures, p, judge.Evidence{Batches: m.Batches(), Growing: m.Growing, Ports: e.ports})
-	return figures, e.trace(ctx)
+	if err := e.trace(ctx); err != nil {
+		return nil, err
+	}
+	return figures, e.finishWatching(ctx, figures)
 }
 
 // trace plays the first replication again for those who watch it, if it was not known to be the last,
 // and passes on its flows.
 func (e *experiment) trace(ctx context.Context) error {
 	p := e.plan
-	if !e.traced && (e.Trace != nil || e.Flow != nil) {
+	if !e.traced && (e.Trace != nil || e.Flow != nil || e.Series != nil || e.hasCourse()) {
 		observer := e.watch(true)
 		observer.Progress = nil
 		if err := engine.New(e.setup, observer).Add(ctx, 1); err != nil {

@@ -11,6 +11,7 @@ import (
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/measure/plan"
 	"opsemu.example/opsemu/internal/measure/result"
+	"opsemu.example/opsemu/internal/measure/spec"
 	opswitch "opsemu.example/opsemu/switch"
 	"opsemu.example/opsemu/theory"
 	"opsemu.example/opsemu/units"
@@ -92,6 +93,8 @@ func partOf(m *theory.Model, class int) *theory.Model {
 // applies reports whether a quantity means anything for some of a plan's traffic.
 func (p modeller) applies(source part.Source, q result.Quantity) bool {
 	switch q {
+	case result.ByteLoss: // splitting counts only packets
+		return !source.Calls && p.Run.Method != spec.Rare
 	case result.SlotLoss:
 		return p.Setup.Slot > 0
 	case result.GuardViolation:

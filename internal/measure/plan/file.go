@@ -47,6 +47,10 @@ func (p *Plan) survey(ctx context.Context, m *Member, surveys *replay.Surveys) e
 	if err != nil {
 		return err
 	}
+	if survey.Packets == 0 && (t.Start > 0 || t.End > 0) {
+		return fault.Key("traffic.start", "%s has no packets from here to traffic.end", t.File).
+			Advise("widen the window; opsemu inspect says how long the file lasts")
+	}
 	if survey.Packets == 0 {
 		return fault.Key("traffic.file", "%s holds no packets", cmp.Or(t.File, "the source")).
 			Advise("name a file that does")
@@ -57,13 +61,14 @@ func (p *Plan) survey(ctx context.Context, m *Member, surveys *replay.Surveys) e
 	if err != nil {
 		return err
 	}
+	m.Speedup = speedup
 	p.describeFile(m)
 	if graph := m.Offer.Graph; graph != nil {
 		m.Offer.Job = func() demand.Job { return graph.Play(speedup) }
 		return nil
 	}
-	open := func(shift, until units.Time) (traffic.Source, error) {
-		player, err := m.Files.Open(false)
+	open := func(replication int, shift, until units.Time) (traffic.Source, error) {
+		player, err := m.Files.Replication(replication).Open(false)
 		if err != nil {
 			return nil, err
 		}
@@ -72,6 +77,24 @@ func (p *Plan) survey(ctx context.Context, m *Member, surveys *replay.Surveys) e
 	}
 	s.Files = append(s.Files, engine.File{Lead: m.Classes[0], Open: open})
 	return nil
+}
+
+// Clock returns the clock of a member's file, as a setup plays it.
+func (m *Member) Clock(s *engine.Setup) replay.Clock {
+	return replay.Clock{Marks: m.File.Marks, Speedup: m.Speedup, Shift: s.Shift(m.Classes[0])}
+}
+
+// Capture returns the member that plays a capture, or nil unless exactly one does.
+func (p *Plan) Capture() (capture *Member) {
+	for i := range p.Members {
+		if m := &p.Members[i]; m.Section.Model == traffic.Pcap {
+			if capture != nil {
+				return nil
+			}
+			capture = m
+		}
+	}
+	return capture
 }
 
 // rescale brings the survey into the run's time, and returns the factor that divides the file's.
@@ -136,6 +159,11 @@ func (p *Plan) describeFile(m *Member) {
 		p.Warnings.Add("nearly-idle", "traffic.load",
 			"%s offers each input only %.2g%% of its rate, so the switch is nearly idle.", name, 100*m.Load).
 			Advise("Set traffic.load, such as 0.5, to play it faster.")
+	}
+	if t.Load > 0 && (t.Start > 0 || t.End > 0) {
+		p.Warnings.Add("window-rescaled", "traffic.load", "traffic.load is the mean from traffic.start to traffic.end, "+
+			"and not that of the whole file.").
+			Advise("To play this part as fast as a run of the whole file did, set traffic.speedup to that run's speed-up.")
 	}
 	if float64(f.Tick) > o.Gap && !m.Traits.Flows && f.Packets >= 100 {
 		p.Warnings.Add("coarse-clock", "traffic.file", "%s has a clock tick of %v as played, "+

@@ -38,8 +38,9 @@ type Stream struct {
 type Member struct {
 	part.Member[traffic.Config]
 	Stream
-	Traits part.Source
-	Files  replay.Files
+	Traits  part.Source
+	Files   replay.Files
+	Speedup float64 // divides the times of its file
 }
 
 // playsPackets reports whether a file gives the packets themselves, and not flows to be cut.

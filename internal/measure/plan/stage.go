@@ -14,15 +14,23 @@ import (
 // An event is an outage, or a class that plays once. Under steady traffic, events begin when the
 // warm-up ends.
 
-// OutageEnds returns when each outage ends.
-func (p *Plan) OutageEnds() (ends []units.Time) {
+// OutageTimes returns when each outage begins and ends.
+func (p *Plan) OutageTimes() (times [][2]units.Time) {
 	for _, o := range p.Switch.Outages {
-		ends = append(ends, o.To)
+		times = append(times, [2]units.Time{o.From, o.To})
 	}
 	if p.Network != nil {
 		for _, o := range p.Network.Outages {
-			ends = append(ends, o.To)
+			times = append(times, [2]units.Time{o.From, o.To})
 		}
+	}
+	return times
+}
+
+// OutageEnds returns when each outage ends.
+func (p *Plan) OutageEnds() (ends []units.Time) {
+	for _, outage := range p.OutageTimes() {
+		ends = append(ends, outage[1])
 	}
 	return ends
 }

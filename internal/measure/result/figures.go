@@ -25,6 +25,8 @@ type Figures struct {
 	Backlog *Backlog `json:"backlog,omitzero"`
 	Bursts  *Bursts  `json:"bursts,omitzero"`
 
+	Course
+
 	// These describe a network.
 	Nodes  []Node  `json:"nodes,omitzero"`
 	Links  []Fibre `json:"links,omitzero"`

@@ -8,6 +8,7 @@ type Quantity string
 // The quantities. Delays are means over delivered packets, in seconds.
 const (
 	Loss           Quantity = "loss"            // dropped packets over offered ones
+	ByteLoss       Quantity = "byte_loss"       // dropped bytes over offered ones
 	PBlock         Quantity = "p_block"         // the part of Loss that found no channel, line or place
 	PCont          Quantity = "p_cont"          // the share of packets that meet a rival, winners too
 	SlotLoss       Quantity = "slot_loss"       // dropped slots over offered ones
@@ -122,6 +123,8 @@ var definitions = []Definition{
 		Quantiles: true},
 	{Quantity: Slowdown, Unit: Number, Meaning: "fct over the ideal", Title: "Slowdown", Place: 3},
 	{Quantity: CompletionTime, Unit: Duration, Meaning: "start to last bit", Title: "Completion time", Place: 1},
+	{Quantity: ByteLoss, Unit: Share, Meaning: "bytes dropped", Title: "Byte loss ratio", Place: 11,
+		Counts: LossEvent},
 }
 
 // Quantities returns every quantity that a Result's Metrics may hold, in the order of its tables.

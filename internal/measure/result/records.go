@@ -53,6 +53,8 @@ type Window struct {
 	Warmup       units.Seconds `json:"warmup"`
 	Duration     units.Seconds `json:"duration"` // measured
 	Replications int           `json:"replications"`
+	// Speedup is how many times as fast as it was recorded the only file played.
+	Speedup float64 `json:"speedup,omitzero"`
 	// Batches is set when one replication was cut into time batches to give the intervals.
 	Batches int `json:"batches,omitzero"`
 	// Settled is false if the figures were still drifting. Those that may be wrong then have no interval.
@@ -113,6 +115,9 @@ type Hop struct {
 type Backlog struct {
 	Max       int           `json:"max"`        // packets waiting, those being sent excluded
 	DrainTime units.Seconds `json:"drain_time"` // from then until none waited
+	// AtInput is the most packets that waited on one input, before the node, in the first replication.
+	// It is there with a series, unless all the traffic is flows.
+	AtInput *int64 `json:"at_input,omitzero"`
 }
 
 // Flows counts the flows that started in measured time. One that lost a packet is incomplete.

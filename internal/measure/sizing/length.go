@@ -296,7 +296,7 @@ func (p *Sized) fewestReplications() int { return cmp.Or(int(p.asked.Replication
 // playOnce measures traffic that ends by itself: all of it, unless the design says otherwise.
 func (p *Sized) playOnce() error {
 	s, l := &p.Setup, &p.Run
-	p.Replications = 1
+	p.Replications = max(int(l.Replications), 1)
 	s.Batches, s.Until = TimeBatches, wire.Never
 	s.From, s.Span = p.Begins, p.Lasts
 	if l.Warmup != nil && *l.Warmup > 0 {

@@ -6,6 +6,7 @@ import (
 	"opsemu.example/opsemu/fdl"
 	"opsemu.example/opsemu/internal/design/keys"
 	"opsemu.example/opsemu/internal/emulate/part"
+	"opsemu.example/opsemu/traffic"
 )
 
 const steady = "when traffic.model is a steady generator, not a file or a message that plays once"
@@ -22,8 +23,10 @@ var scopes = []keys.Scope[Design]{
 	{Keys: "run.packets run.duration", Needs: "when no class plays once beside steady ones, " +
 		"for such a run lasts until it is done",
 		Applies: func(d *Design) bool { return !d.Mixed() }},
-	{Keys: "run.replications", Needs: steady,
-		Applies: func(d *Design) bool { return !part.SourceOf(d.Traffic).Once || d.Run.Replications == 1 }},
+	{Keys: "run.replications", Needs: steady + ", or a capture, whose hosts each replication hashes afresh",
+		Applies: func(d *Design) bool {
+			return !part.SourceOf(d.Traffic).Once || d.Run.Replications == 1 || d.Traffic.Model == traffic.Pcap
+		}},
 	{Keys: "run.packets", Needs: "without run.duration",
 		Applies: func(d *Design) bool { return d.Run.Duration == 0 }},
 }

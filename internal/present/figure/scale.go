@@ -48,6 +48,7 @@ type scale struct {
 	label    string
 	log      bool
 	rows     bool // of categories, from the top down
+	mute     bool // its ticks give a grid, and are not drawn
 	min, max float64
 	ticks    []plot.Tick
 }

@@ -41,13 +41,17 @@ const gonumFont = `style="font-family:Liberation Sans;font-variant:normal;font-w
 
 // render draws a plot of the given height, and its legend under it.
 func render(x, y scale, height vg.Length, data plot.Plotter, l legend) Picture {
+	return paint(height, l, newPlot(x, y, height, data).Draw)
+}
+
+func newPlot(x, y scale, height vg.Length, data plot.Plotter) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
 	x.apply(&p.X, width-50)
 	y.apply(&p.Y, height)
 	p.Y.Tick.Label.YAlign -= 0.09 // centres digits, which have no descenders
 	p.Add(frame{x, y}, data)
-	return paint(height, l, p.Draw)
+	return p
 }
 
 // paint makes a picture of a drawing of the given height, and its legend under it.
@@ -90,6 +94,9 @@ func (s scale) apply(a *plot.Axis, room vg.Length) {
 		if s.min <= t.Value && t.Value <= s.max {
 			ticks = append(ticks, t)
 		}
+	}
+	if s.mute {
+		ticks = nil
 	}
 	a.Tick.Marker = ticks
 	a.Width, a.Tick.Color = 0, ink // the frame draws the axis's line

@@ -35,14 +35,14 @@ func (c Comparison) Plots() []string {
 	for _, g := range c.Plotted {
 		names = append(names, g.String()+".svg")
 	}
-	return append(names, distributionFile)
+	return append(names, distributionFile, seriesFile)
 }
 
 // Compare returns report.html and the SVG files of a comparison. Their paths are relative to its folder.
 func Compare(c Comparison) (files []save.File, err error) {
 	p := page{
 		Kind: "compare", Title: c.Names[0] + " against " + show.List(c.Names[1:]), Answer: c.Answer,
-		Sections: []section{{Heading: "Warnings", Notes: c.Notes}, c.sideBySide(), c.differences()},
+		Sections: []section{{Heading: "Warnings", Notes: c.Notes}, c.sideBySide(), c.course(), c.differences()},
 	}
 	if len(c.Names) > 3 {
 		p.Title = c.Names[0] + " against " + show.Plural(len(c.Names)-1, "other design")
@@ -82,6 +82,15 @@ func (c Comparison) sideBySide() section {
 		caption += fmt.Sprintf(", in the first %d designs", figure.MaxSeries)
 	}
 	s.plot(distributionFile, tails(opsemu.LatEndToEnd.Definition().Title, "packets", curves), caption+".")
+	return s
+}
+
+func (c Comparison) course() section {
+	s := section{Heading: "Over time"}
+	n := min(len(c.Results), figure.MaxSeries)
+	if strips, caption, ok := overTime(c.Names[:n], c.Results[:n]); ok {
+		s.Plates = []plate{{file: seriesFile, picture: strips.Draw(), Caption: caption, Large: true}}
+	}
 	return s
 }
 

@@ -36,14 +36,15 @@ type page struct {
 
 // A section shows its parts in this order. One that has none is left out.
 type section struct {
-	Heading string
-	Text    []string
-	Plates  []plate
-	Tables  []table
-	Key     string // to the tables
-	Cards   []manifest.Card
-	Facts   []show.Fact
-	Notes   []string
+	Heading  string
+	Text     []string
+	Plates   []plate
+	Tables   []table
+	Key      string      // to the tables
+	Commands []show.Fact // to be copied as they are
+	Cards    []manifest.Card
+	Facts    []show.Fact
+	Notes    []string
 }
 
 // A plate is a picture with its caption.
@@ -51,6 +52,7 @@ type plate struct {
 	file    string // if it is saved beside the page
 	picture figure.Picture
 	Caption string
+	Large   bool // it has a row to itself
 }
 
 // SVG is trusted because package figure escapes all text.
@@ -61,7 +63,7 @@ func (p plate) File() string { return p.file }
 // plot adds a figure, unless it has nothing to show.
 func (s *section) plot(file string, f figure.Figure, caption string) {
 	if picture, ok := f.Draw(); ok {
-		s.Plates = append(s.Plates, plate{file, picture, caption})
+		s.Plates = append(s.Plates, plate{file: file, picture: picture, Caption: caption})
 	}
 }
 

@@ -32,7 +32,7 @@ func Run(ctx context.Context, p RunPage) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	answer := sentences(driftInWords(r), jobInWords(r), lossInWords(r), classesInWords(r),
+	answer := sentences(driftInWords(r), jobInWords(r), lossInWords(r), momentInWords(r), classesInWords(r),
 		splittingInWords(r.Splitting), delayInWords(r), modelsInWords(r))
 	about := []string{show.Headline(r.Design)}
 	if r.Design.Conditions != "" {
@@ -48,7 +48,7 @@ func Run(ctx context.Context, p RunPage) ([]byte, error) {
 		Kind: "run", Title: title, About: about, Answer: answer,
 		Sections: []section{
 			{Heading: "Warnings", Notes: r.Warnings},
-			figures(r), contracts(r),
+			course(r), conversations(r), figures(r), contracts(r),
 			{Heading: "What would mend it", Cards: p.Cards},
 			classes(r), flows(r), topology(r), delays(r), ports(r), hops(r), output, bounds(r),
 		},

@@ -49,7 +49,7 @@ func Create(path string) (*Draft, error) {
 	folder, _ := filepath.Split(d.target)
 	name := folder + draftPrefix + rand.Text()
 	d.release, _ = hold(name + lockSuffix) // without locks, no draft is taken for stale either
-	d.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm())
+	d.file, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode.Perm())
 	if err != nil {
 		d.release()
 		return nil, Failure(path, err)
@@ -144,6 +144,13 @@ func Same(a, b string) bool {
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
+// SamePlace reports whether writing to two paths would write one file, which need not be there yet.
+func SamePlace(a, b string) bool {
+	folderA, nameA := filepath.Split(follow(a))
+	folderB, nameB := filepath.Split(follow(b))
+	return Same(a, b) || nameA == nameB && Same(folderA+".", folderB+".")
+}
+
 // JSON writes value as every command and file has it.
 func JSON[T any](w io.Writer, value T) error { return encode(indenter{escaper{w}}, value) }
 
@@ -185,3 +192,21 @@ func (e escaper) Write(text []byte) (int, error) {
 		rest = rest[i+size:]
 	}
 }
+
+// A Spool is a file for work that does not fit the memory.
+type Spool struct {
+	*os.File
+	draft *Draft
+}
+
+// Scratch makes a spool in a folder. Defer its Discard. One that a killed process leaves is a stale draft.
+func Scratch(folder string) (Spool, error) {
+	draft, err := Create(filepath.Join(folder, draftPrefix+"spool"))
+	if err != nil {
+		return Spool{}, err
+	}
+	return Spool{draft.file, draft}, nil
+}
+
+// Discard removes the spool.
+func (s Spool) Discard() { s.draft.Discard() }

@@ -9,6 +9,7 @@ import (
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/emulate/part"
+	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
 )
 
@@ -23,6 +24,9 @@ func Facts(r *opsemu.Result) (facts []Fact) {
 	if p := r.Packets; p != nil {
 		say("packets", "%s delivered, %s dropped%s.", Count(p.Delivered), Count(p.Dropped), reasons(p.Drops))
 		say("intervals", "%s.", intervals(r))
+	}
+	if speedup := r.Window.Speedup; speedup > 0 && r.Design.Traffic.Load > 0 {
+		say("speed-up", "%.6g, to reach traffic.load.", speedup)
 	}
 	if s := r.Splitting; s != nil {
 		say("rare loss", "%s", splitting(s))
@@ -39,6 +43,10 @@ func Facts(r *opsemu.Result) (facts []Fact) {
 	}
 	if b := r.Backlog; b != nil && b.Max > 0 {
 		say("backlog", "at most %s at one queue, drained %v later.", Plural(b.Max, "packet"), b.DrainTime)
+	}
+	if b := r.Backlog; b != nil && b.AtInput != nil && *b.AtInput > 1 {
+		say("at the inputs", "up to %s waited on one input, before the node%s.",
+			Plural(*b.AtInput, "packet"), inFirstReplication(r))
 	}
 	facts = append(facts, NetworkFacts(r)...)
 	return append(facts, Fact{"exact", Exact(r)}, Fact{"approximation", Approx(r)})
@@ -67,6 +75,11 @@ func intervals(r *opsemu.Result) string {
 			text += ". Ties are drawn at random, so another seed may change the figures"
 		}
 		return text
+	case w.Batches > 0 && r.Design.Traffic.Model == traffic.Pcap:
+		return fmt.Sprintf("from %d time batches of one replication, so they know nothing of which hosts share a port. "+
+			"Set run.replications, such as 20, to hash them afresh in each", w.Batches)
+	case r.Design.Traffic.Model == traffic.Pcap:
+		return fmt.Sprintf("from %s of the capture, each with its own hashes", Plural(w.Replications, "replication"))
 	case w.Batches > 0:
 		return fmt.Sprintf("from %d time batches of one run of %v", w.Batches, w.Duration)
 	}
@@ -120,5 +133,5 @@ func facts(r *opsemu.Result) (text string) {
 	for _, fact := range Facts(r) {
 		text += Wrap(fact.Label+": ", fact.Text)
 	}
-	return text
+	return text + courseFacts(r)
 }

@@ -18,6 +18,7 @@ import (
 	"opsemu.example/opsemu/internal/present/save"
 	"opsemu.example/opsemu/internal/present/show"
 	"opsemu.example/opsemu/internal/study/cards"
+	"opsemu.example/opsemu/internal/study/departures"
 	"opsemu.example/opsemu/manifest"
 	"opsemu.example/opsemu/units"
 )
@@ -28,8 +29,9 @@ type Job struct {
 	Changes []string // to it
 
 	// The flags of these names.
-	Out, Sign, Amends, Departures, Flows string
-	Enforce                              bool
+	departures.Records
+	Out, Sign, Amends string
+	Enforce           bool
 
 	// Emulate runs a design. It may return both a result and an error.
 	Emulate func(context.Context, opsemu.Design) (*opsemu.Result, error)
@@ -79,10 +81,8 @@ func (j Job) Do(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, record := range []string{j.Departures, j.Flows} {
-		if record != "" {
-			save.RemoveStaleDrafts(filepath.Dir(record))
-		}
+	for _, record := range j.Files() {
+		save.RemoveStaleDrafts(filepath.Dir(record.Path))
 	}
 	runs, err := j.run(ctx, design, earlier)
 	if runs == nil {
@@ -108,26 +108,22 @@ func (j Job) check(design opsemu.Design, inputs []string) error {
 	case j.Enforce && design.Contracts == nil:
 		return fault.Input("%s: --enforce needs a contracts section", j.File).
 			Advise("add one, such as contracts: {loss_max: 1e-3}")
-	case slices.ContainsFunc(inputs, func(input string) bool { return save.Same(input, j.Departures) }):
-		return fault.Input("--departures %s: the run of %s reads that file", j.Departures, j.File).
-			Advise("choose another name")
-	case slices.ContainsFunc(inputs, func(input string) bool { return save.Same(input, j.Flows) }):
-		return fault.Input("--flows %s: the run of %s reads that file", j.Flows, j.File).Advise("choose another name")
-	case j.Flows != "" && (filepath.Clean(j.Flows) == filepath.Clean(j.Departures) || save.Same(j.Flows, j.Departures)):
-		return fault.Input("--flows and --departures both name %s", j.Flows).Advise("give each a file of its own")
 	}
-	return nil
+	return j.Records.Check(j.File, inputs)
 }
 
 // source returns the command that makes the same report again. A signature is no part of that.
 func (j Job) source() report.Source {
 	s := report.Source{Files: []string{j.File}}
 	s.Command = append([]string{"opsemu", "run", j.File}, show.Flags("--set", j.Changes)...)
-	for _, file := range [][2]string{{"--amends", j.Amends}, {"--departures", j.Departures}, {"--flows", j.Flows}} {
-		if file[1] != "" {
-			s.Command = append(s.Command, file[:]...)
-			s.Others = append(s.Others, file[1])
+	for _, file := range append(j.Files(), departures.File{Flag: "--amends", Path: j.Amends}) {
+		if file.Path != "" {
+			s.Command = append(s.Command, file.Flag, file.Path)
+			s.Others = append(s.Others, file.Path)
 		}
+	}
+	if j.Interval > 0 {
+		s.Command = append(s.Command, "--interval", j.Interval.String())
 	}
 	if j.Enforce {
 		s.Command = append(s.Command, "--enforce")

@@ -44,11 +44,10 @@ func (w window) cover(other window) window {
 func (w window) fix(d *opsemu.Design) error {
 	source := part.SourceOf(d.Traffic)
 	d.Run.Warmup = &w.warmup
-	if source.Once {
-		return nil
+	if !source.Once || w.replications > 1 {
+		d.Run.Replications = units.Count(w.replications)
 	}
-	d.Run.Replications = units.Count(w.replications)
-	if source.SomeOnce {
+	if source.Once || source.SomeOnce {
 		return nil
 	}
 	if w.span > units.MaxTime/units.Time(w.replications) {

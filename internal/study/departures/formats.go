@@ -14,17 +14,21 @@ import (
 
 // rows is the CSV form. Its first four columns are a trace.
 type rows struct {
-	w   io.Writer
-	row []byte
+	w      io.Writer
+	row    []byte
+	frames bool // it has that column
 }
 
-func newRows(w io.Writer, classes bool) (*rows, error) {
+func newRows(w io.Writer, classes, frames bool) (*rows, error) {
 	header := "time,size,input,output,fate,departure,first_bit,wavelength"
 	if classes {
 		header += ",class"
 	}
+	if frames {
+		header += ",frame"
+	}
 	_, err := fmt.Fprintln(w, header)
-	return &rows{w: w}, err
+	return &rows{w: w, frames: frames}, err
 }
 
 func (r *rows) add(d opsemu.Departure) error {
@@ -42,6 +46,12 @@ func (r *rows) add(d opsemu.Departure) error {
 	}
 	if d.Class != "" {
 		row = append(append(row, ','), d.Class...)
+	}
+	if r.frames {
+		row = append(row, ',')
+	}
+	if d.Frame > 0 {
+		row = strconv.AppendInt(row, d.Frame, 10)
 	}
 	r.row = append(row, '\n')
 	_, err := r.w.Write(r.row)

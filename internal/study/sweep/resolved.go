@@ -34,6 +34,10 @@ func unaskedChanges(varied []string, points []report.Point) (u unasked) {
 			}
 		}
 	}
+	oblong := func(values map[string]string) bool { return values["switch.outputs"] != values["switch.inputs"] }
+	if !slices.ContainsFunc(resolved, oblong) { // its outputs would only repeat its inputs
+		delete(differs, "switch.outputs")
+	}
 	u.keys = slices.Sorted(maps.Keys(differs))
 	u.values = make([][]string, len(points))
 	for i := range points {

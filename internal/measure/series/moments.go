@@ -1,0 +1,119 @@
+package series
+
+import (
+	"cmp"
+	"math/big"
+	"slices"
+
+	"opsemu.example/opsemu/internal/emulate/wire"
+	"opsemu.example/opsemu/units"
+)
+
+const (
+	mostMoments = 5
+	remembered  = 32 // packets that each output last sent, among which a lost one's rivals are sought
+	mostFlows   = 64 // of a moment, past which its filter names no addresses
+)
+
+// moments finds the short stretches in which outputs lost most.
+type moments struct {
+	timing  *wire.Timing
+	longest units.Time // from a moment's first loss to its last
+	outputs []output
+	worst   []moment // of those that have ended, the worst first
+}
+
+type output struct {
+	recent        [remembered]sent
+	count, judged uint // packets sent, and of those the ones that were tried as rivals
+	moment        moment
+}
+
+type sent struct {
+	born, start units.Time
+	size, flow  uint32
+	input       uint16
+}
+
+// A moment is losses at one output, with the packets that the lost ones met there.
+type moment struct {
+	output           int
+	from, first, end units.Time // the births of its first packet, of its first lost one and of its last one
+	dropped          int64
+	drops            [wire.Fates]int64
+	inputs           *big.Int // a bit for each
+	flows            []uint32 // in a capture; at most one more than mostFlows
+}
+
+func sentOf(o *wire.Outcome) sent { return sent{o.Born, o.Start, o.Size, uint32(o.Tag), o.Input} }
+
+func (ms *moments) deliver(o *wire.Outcome) {
+	out := &ms.outputs[o.Output]
+	s := &out.recent[out.count%remembered]
+	s.born, s.start = o.Born, o.Start
+	s.size, s.flow, s.input = o.Size, uint32(o.Tag), o.Input
+	out.count++
+}
+
+func (ms *moments) lose(o *wire.Outcome) {
+	out := &ms.outputs[o.Output]
+	m := &out.moment
+	if m.dropped == 0 || o.Born-m.first > ms.longest {
+		ms.rank(m)
+		*m = moment{output: int(o.Output), from: o.Born, first: o.Born, inputs: new(big.Int)}
+		out.judged = 0
+	}
+	m.dropped++
+	m.drops[o.Fate]++
+	m.include(sentOf(o))
+	for i := max(out.judged, max(out.count, remembered)-remembered); i < out.count; i++ {
+		if rival := out.recent[i%remembered]; rival.start+ms.timing.Hold(rival.size) > o.At {
+			m.include(rival)
+		}
+	}
+	out.judged = out.count
+}
+
+func (m *moment) include(s sent) {
+	m.from = min(m.from, s.born)
+	m.end = max(m.end, s.born)
+	if m.inputs.Bit(int(s.input)) == 0 {
+		m.inputs.SetBit(m.inputs, int(s.input), 1)
+	}
+	if len(m.flows) <= mostFlows && !slices.Contains(m.flows, s.flow) {
+		m.flows = append(m.flows, s.flow)
+	}
+}
+
+// rank keeps a moment that has ended, if it is among the worst.
+func (ms *moments) rank(m *moment) {
+	if m.dropped == 0 {
+		return
+	}
+	place, _ := slices.BinarySearchFunc(ms.worst, *m, func(a, b moment) int {
+		return cmp.Or(cmp.Compare(b.dropped, a.dropped), cmp.Compare(a.first, b.first), a.output-b.output)
+	})
+	if place < mostMoments {
+		ms.worst = slices.Insert(ms.worst, place, *m)
+		ms.worst = ms.worst[:min(len(ms.worst), mostMoments)]
+	}
+}
+
+func (ms *moments) finish() []moment {
+	for i := range ms.outputs {
+		ms.rank(&ms.outputs[i].moment)
+	}
+	return ms.worst
+}
+
+// reason returns the commonest reason for its losses.
+func (m *moment) reason() wire.Fate {
+	return wire.Fate(slices.Index(m.drops[:], slices.Max(m.drops[:])))
+}
+
+func (m *moment) inputCount() (n int) {
+	for input := range m.inputs.BitLen() {
+		n += int(m.inputs.Bit(input))
+	}
+	return n
+}
