@@ -93,6 +93,64 @@ func TestTheSeriesAgreesWithTheDepartures(t *testing.T) {
 	}
 }
 
+func TestACapturesCourseHoldsInEveryKindOfSwitch(t *testing.T) {
+	const circuits = "framing: {slot: 1.32us, guard: 120ns}, switch: {inputs: 4, buffer: {packets: 4}, circuit: "
+	for seed, design := range []string{
+		"switch: {inputs: 4, fdl: {lines: 4}}, framing: {slot: 60ns}",
+		"switch: {inputs: 4}, framing: {slot: 480ns, fill: pack, timeout: 1us}",
+		"switch: {inputs: 4, fdl: {lines: 4, placement: recirculating, loops: 2}}",
+		"switch: {inputs: 4, buffer: {packets: 4, overflow: drop-oldest}}",
+		circuits + "{}}", circuits + "{routing: two-hop}}",
+		"network: {topology: ring, nodes: 4}, link: {length: 240ns}, switch: {fdl: {lines: 2}}",
+	} {
+		draw := rand.New(rand.NewPCG(2, uint64(seed)))
+		frames := make([]designtest.Frame, 1500)
+		for i := range frames { // in threes of one time
+			frames[i] = designtest.Frame{At: int64(i / 3 * 100), Size: 64 + draw.IntN(2900), From: draw.IntN(4), To: draw.IntN(4)}
+		}
+		d := designtest.Load(t, "{"+design+", traffic: "+designtest.Capture(t, frames)+"}")
+		r, packets, rows := watched(t, d, units.Microsecond)
+		conversations := map[[2]int][2]int64{}
+		for _, p := range packets {
+			if f := frames[p.Frame-1]; f != (designtest.Frame{At: int64(p.Time / units.Nanosecond), Size: int(p.Size), From: p.Input, To: p.Output}) {
+				t.Fatalf("%s: %+v is given the frame %+v", design, p, f)
+			}
+			row, counts := &rows[p.Time/units.Microsecond], conversations[[2]int{p.Input, p.Output}]
+			row.Offered--
+			counts[0]++
+			if p.Drop != "" {
+				row.Dropped--
+				counts[1]++
+			}
+			conversations[[2]int{p.Input, p.Output}] = counts
+		}
+		if slices.ContainsFunc(rows, func(row opsemu.Interval) bool { return row.Offered != 0 || row.Dropped != 0 }) {
+			t.Errorf("%s: the series less the departures is %+v", design, rows)
+		}
+		for _, c := range r.Conversations {
+			if want := conversations[[2]int{int(c.Source.As4()[3]), int(c.Destination.As4()[3])}]; want != [2]int64{c.Offered, c.Dropped} {
+				t.Errorf("%s: the departures give %v for %+v", design, want, c)
+			}
+		}
+		// Without departures, the ports run ahead of the node.
+		plain, err := opsemu.Run(t.Context(), d)
+		if err != nil || r.Conversations == nil || !slices.Equal(plain.WorstMoments, r.WorstMoments) {
+			t.Fatalf("%s: the worst moments are %+v, but with departures %+v: %v", design, plain.WorstMoments, r.WorstMoments, err)
+		}
+		for _, m := range r.WorstMoments {
+			var lost int64
+			for _, p := range packets {
+				if p.Drop != "" && p.Output == m.Output && m.From.Time() <= p.Time && p.Time <= m.To.Time() {
+					lost++
+				}
+			}
+			if lost < m.Dropped || m.To-m.From > 30e-6 {
+				t.Errorf("%s: %d packets were lost in %+v", design, lost, m)
+			}
+		}
+	}
+}
+
 func TestTheSeriesOfOtherTrafficAddsUp(t *testing.T) {
 	for _, design := range []string{
 		"{switch: {inputs: 4, circuit: {}}, framing: {slot: 12us, guard: 1us}, traffic: {model: all-reduce, message: 2MB}}",

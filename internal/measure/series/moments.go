@@ -15,7 +15,8 @@ const (
 	mostFlows   = 64 // of a moment, past which its filter names no addresses
 )
 
-// moments finds the short stretches in which outputs lost most.
+// moments finds the short stretches in which outputs lost most. It passes over packets that end at the
+// edge, which meet no others, and are reported ahead of their time.
 type moments struct {
 	timing  *wire.Timing
 	longest units.Time // from a moment's first loss to its last
@@ -48,6 +49,9 @@ type moment struct {
 func sentOf(o *wire.Outcome) sent { return sent{o.Born, o.Start, o.Size, uint32(o.Tag), o.Input} }
 
 func (ms *moments) deliver(o *wire.Outcome) {
+	if o.Marks&wire.AtEdge != 0 {
+		return
+	}
 	out := &ms.outputs[o.Output]
 	s := &out.recent[out.count%remembered]
 	s.born, s.start = o.Born, o.Start
@@ -56,6 +60,9 @@ func (ms *moments) deliver(o *wire.Outcome) {
 }
 
 func (ms *moments) lose(o *wire.Outcome) {
+	if o.Marks&wire.AtEdge != 0 {
+		return
+	}
 	out := &ms.outputs[o.Output]
 	m := &out.moment
 	if m.dropped == 0 || o.Born-m.first > ms.longest {
@@ -67,7 +74,7 @@ func (ms *moments) lose(o *wire.Outcome) {
 	m.drops[o.Fate]++
 	m.include(sentOf(o))
 	for i := max(out.judged, max(out.count, remembered)-remembered); i < out.count; i++ {
-		if rival := out.recent[i%remembered]; rival.start+ms.timing.Hold(rival.size) > o.At {
+		if rival := out.recent[i%remembered]; rival.born <= o.Start && rival.start+ms.timing.Hold(rival.size) > o.At {
 			m.include(rival)
 		}
 	}

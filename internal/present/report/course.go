@@ -30,7 +30,7 @@ func momentInWords(r *opsemu.Result) string {
 		whose = "the first replication's"
 	}
 	return fmt.Sprintf("The worst moment has %s of %s losses: %s.",
-		show.Percent(show.Share(worst.Dropped, dropped)), whose, show.Moment(worst))
+		show.Percent(show.Share(worst.Dropped, dropped)), whose, show.WorstMoment(r))
 }
 
 // course shows a run over time, with its worst moments and the conversations that lost most.
@@ -45,7 +45,7 @@ func course(r *opsemu.Result) section {
 		}
 		s.Plates = []plate{{picture: strips.Draw(), Caption: caption, Large: true}}
 	}
-	moments := table{head("Worst moments", "Lasting", "Output", "Inputs met", "Lost")}
+	moments := table{head("Worst moments", "Lasting", "Output", "Inputs", "Lost")}
 	for i, m := range r.WorstMoments {
 		name := cell{Text: fmt.Sprintf("%d: at %s, %s", i+1, show.When(m.Stretch), m.Reason), Label: true}
 		figures := cells(show.Lasting(m.Stretch).String(), fmt.Sprint(m.Output), fmt.Sprint(m.Inputs), show.Count(m.Dropped))

@@ -21,11 +21,12 @@ func When(s opsemu.Stretch) string {
 // Lasting gives the length of a stretch, without the noise of its two ends' rounding.
 func Lasting(s opsemu.Stretch) units.Seconds { return (s.To - s.From).Time().Seconds() }
 
-// Moment says what happened in a moment of loss.
-func Moment(m opsemu.Moment) string {
+// WorstMoment says what happened in the worst moment of a result that has one.
+func WorstMoment(r *opsemu.Result) string {
+	m := r.WorstMoments[0]
 	meeting := fmt.Sprintf("%s met at output %d", Plural(m.Inputs, "input"), m.Output)
-	if m.Inputs == 1 {
-		meeting = fmt.Sprintf("1 input sent to output %d", m.Output)
+	if m.Inputs == 1 || r.Nodes != nil { // In a network they may have been lost anywhere on the way.
+		meeting = fmt.Sprintf("%s sent to output %d", Plural(m.Inputs, "input"), m.Output)
 	}
 	text := fmt.Sprintf("at %s, %s, and lost %s", When(m.Stretch), meeting, Plural(m.Dropped, "packet"))
 	if length := Lasting(m.Stretch); length > 0 {
@@ -65,10 +66,9 @@ func inFirstReplication(r *opsemu.Result) string {
 // courseFacts names the worst moments and the conversation that lost most.
 func courseFacts(r *opsemu.Result) (text string) {
 	if len(r.WorstMoments) > 0 {
-		m := r.WorstMoments[0]
-		text = Wrap("worst moment: ", Moment(m)+inFirstReplication(r)+".")
-		if m.Filter != "" { // on one line, to be copied
-			text += "in Wireshark: " + Text(m.Filter) + "\n"
+		text = Wrap("worst moment: ", WorstMoment(r)+inFirstReplication(r)+".")
+		if filter := r.WorstMoments[0].Filter; filter != "" { // on one line, to be copied
+			text += "in Wireshark: " + Text(filter) + "\n"
 		}
 	}
 	if len(r.WorstMoments) > 1 {
