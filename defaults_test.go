@@ -109,3 +109,10 @@ func TestTinyExponentialSizesKeepTheLoad(t *testing.T) {
 	r := designtest.Run(t, "switch: {inputs: 2, rate: 1Gbps}\ntraffic: {load: 0.4, size: 2B, size_distribution: exponential}\nrun: {packets: 50k}")
 	designtest.Measured(t, r, opsemu.Rho, 0.4)
 }
+
+// One bufferless link carries a/(1 + a) of a load a, by Erlang's formula.
+func TestOnlyEndpointsThatCanReceiveAreOutputs(t *testing.T) {
+	r := designtest.Run(t, "network: {links: [{from: a, to: b}], directed: true}\nlink: {length: 1m}\ntraffic: {load: 0.5}\nrun: {packets: 50k}")
+	designtest.Measured(t, r, opsemu.Rho, 0.5)
+	designtest.Measured(t, r, opsemu.Goodput, 0.5/1.5)
+}

@@ -239,6 +239,16 @@ func (g *Graph) Reaches(input, output int) bool {
 	return apart == nil || !apart[input]
 }
 
+// Receivers counts the ports to which some other has a route.
+func (g *Graph) Receivers() (count int) {
+	for output, apart := range g.survey().apart {
+		if apart == nil || slices.Contains(apart[:output], false) || slices.Contains(apart[output+1:], false) {
+			count++
+		}
+	}
+	return count
+}
+
 // Connected reports whether there is a route between any two ports.
 func (g *Graph) Connected() bool {
 	return !slices.ContainsFunc(g.survey().apart, func(apart []bool) bool { return apart != nil })

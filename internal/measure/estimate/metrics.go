@@ -79,7 +79,7 @@ func (s *series) sample(q result.Quantity, b *tally.Batch) stats.Sample {
 		return stats.Sample{Sum: float64(sum), Weight: float64(b.Delivered())}
 	}
 	use := func(time, span units.Seconds) stats.Sample {
-		return stats.Sample{Sum: float64(time), Weight: float64(span) * float64(setup.Outputs*setup.Wavelengths) * p.Capacity()}
+		return stats.Sample{Sum: float64(time), Weight: float64(span) * float64(p.Receivers*setup.Wavelengths) * p.Capacity()}
 	}
 	fixed := func(each units.Time, sum stats.Sum) units.Seconds {
 		sum.AddTimes(each, b.Direct)

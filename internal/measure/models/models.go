@@ -226,7 +226,7 @@ func (p modeller) exactFigures(stream *plan.Stream, m *theory.Model) figures {
 	}
 	if !p.Offer.Framed && p.Source.Independent && !p.Offsets() &&
 		(p.Traffic.Classes == nil || p.Source.Process != part.Unknown) {
-		f[result.LatAccess], f[result.Rho] = 0, stream.Load*float64(s.Inputs)/float64(s.Outputs)/p.Capacity()
+		f[result.LatAccess], f[result.Rho] = 0, stream.Load*float64(s.Inputs)/float64(p.Receivers)/p.Capacity()
 		if total, ok := f[result.LatTotal]; ok {
 			f[result.LatEndToEnd] = total
 		}

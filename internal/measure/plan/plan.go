@@ -32,6 +32,7 @@ type Plan struct {
 	Alike   bool // those spread their loads alike
 
 	Nodes     []part.Node // of a network; Node is then what holds for it as a whole
+	Receivers int         // the outputs that packets can reach
 	Hops      int         // the most nodes that a packet may cross
 	Switching units.Time  // of the slowest node
 
@@ -65,8 +66,10 @@ func (p *Plan) shapeFabric() error {
 	s, frame := &p.Switch, p.Framing
 	s.Outputs = cmp.Or(s.Outputs, s.Inputs)
 	inputs, outputs := int(s.Inputs), int(s.Outputs)
+	p.Receivers = outputs
 	if g := p.Setup.Graph; g != nil {
 		inputs, outputs = len(g.Endpoints), len(g.Endpoints)
+		p.Receivers = g.Receivers()
 	}
 	if frame.Fill == framing.Pack {
 		p.Framing.Timeout = new(part.FramingOf(frame).Timeout)
@@ -164,5 +167,3 @@ func (p *Plan) Whole() bool {
 func (p *Plan) Scripted() bool {
 	return !p.Any(func(m *Member) bool { return !m.scripted() })
 }
-
-func (p *Plan) warn(format string, args ...any) { p.Warnings.Add("pool-choice", "", format, args...) }
