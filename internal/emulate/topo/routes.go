@@ -9,13 +9,21 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// Routes are the ways from every node to one port.
+// Routes are the ways from every node to one.
 type Routes struct {
+	destination int
+	// The routes to a host that hangs on one fibre are those to the node before it, and then that fibre.
+	// So all the hosts of a leaf share its steps.
+	beforeHost int // that node, or noNode
+	toHost     [1]uint16
+
 	steps []step // by node
 	// exits holds the lists that the steps point into. It begins with 0, 1, 2 and so on, so a list of
 	// neighbouring outputs, as nearly all are, takes no room of its own.
 	exits []uint16
 }
+
+const noNode = -1
 
 // A step is a node's part of the routes. It has no exits at the destination, and where there is no route.
 type step struct {
@@ -25,52 +33,92 @@ type step struct {
 
 // Exits returns the outputs of a node that lie on the routes, in rising order.
 func (r *Routes) Exits(node int) []uint16 {
+	if r.beforeHost != noNode {
+		switch node {
+		case r.beforeHost:
+			return r.toHost[:]
+		case r.destination:
+			return nil
+		}
+	}
 	s := r.steps[node]
 	return r.exits[s.first : s.first+uint32(s.exits)]
 }
 
 // Hops returns the most hops of a route from a node. So it falls with each fibre along any route.
-func (r *Routes) Hops(node int) int { return int(r.steps[node].hops) }
+func (r *Routes) Hops(node int) int {
+	hops := int(r.steps[node].hops)
+	switch {
+	case node == r.destination:
+		return 0
+	case r.beforeHost != noNode && (hops > 0 || node == r.beforeHost):
+		return hops + 1
+	}
+	return hops
+}
 
 // FarthestFirst returns the nodes that have exits, each before those that it sends to.
 func (r *Routes) FarthestFirst() []int {
 	places := make([]int, len(r.steps)+1) // a counting sort by hops
-	for _, s := range r.steps {
-		places[s.hops]++
+	for node := range r.steps {
+		places[r.Hops(node)]++
 	}
 	listed := 0
 	for hops := len(r.steps); hops > 0; hops-- {
 		places[hops], listed = listed, listed+places[hops]
 	}
 	nodes := make([]int, listed)
-	for node, s := range r.steps {
-		if s.hops > 0 {
-			nodes[places[s.hops]] = node
-			places[s.hops]++
+	for node := range r.steps {
+		if hops := r.Hops(node); hops > 0 {
+			nodes[places[hops]] = node
+			places[hops]++
 		}
 	}
 	return nodes
 }
 
 // RoutesTo returns the routes to a port.
-func (g *Graph) RoutesTo(port int) *Routes {
-	if routes := g.toward[port].Load(); routes != nil {
+func (g *Graph) RoutesTo(port int) *Routes { return g.routesToNode(g.Endpoints[port]) }
+
+func (g *Graph) routesToNode(node int) *Routes {
+	if routes := g.toward[node].Load(); routes != nil {
 		return routes
 	}
-	return g.keepRoutes(port)
+	return g.keepRoutes(node)
 }
 
 // keepRoutes may run on two goroutines at once, which find the same routes.
-func (g *Graph) keepRoutes(port int) *Routes {
-	routes, _ := g.findRoutes(port)
-	g.toward[port].Store(routes)
+func (g *Graph) keepRoutes(node int) (routes *Routes) {
+	if last, hangs := g.lastFibre(node); hangs {
+		routes = g.goOn(g.routesToNode(g.Fibres[last].From), last)
+	} else {
+		routes, _ = g.findRoutes(node)
+	}
+	g.toward[node].Store(routes)
 	return routes
 }
 
+// lastFibre returns the one fibre by which a switch feeds a host, or false for any other node.
+func (g *Graph) lastFibre(node int) (fibre int, hangs bool) {
+	if !g.hosts[node] || len(g.into[node]) != 1 {
+		return 0, false
+	}
+	fibre = int(g.into[node][0])
+	return fibre, !g.down[fibre] && !g.hosts[g.Fibres[fibre].From]
+}
+
+// goOn returns the routes to a host, from those to the switch that feeds it by a given fibre.
+func (g *Graph) goOn(toSwitch *Routes, fibre int) *Routes {
+	r, f := *toSwitch, &g.Fibres[fibre]
+	r.destination, r.beforeHost = f.To, f.From
+	r.toHost[0] = uint16(fibre - g.first[f.From])
+	return &r
+}
+
 // findRoutes also returns, by node, the longest delay of a route from there.
-func (g *Graph) findRoutes(port int) (*Routes, []units.Time) {
-	s := g.search(g.Endpoints[port], g.down)
-	r := &Routes{steps: make([]step, len(g.Nodes))}
+func (g *Graph) findRoutes(destination int) (*Routes, []units.Time) {
+	s := g.search(destination, g.down)
+	r := &Routes{destination: destination, beforeHost: noNode, steps: make([]step, len(g.Nodes))}
 	delays := make([]units.Time, len(g.Nodes))
 	var exits, scattered []uint16
 	var apart []int // the nodes whose exits are in scattered
@@ -205,57 +253,3 @@ func (g *Graph) Carry(port int, sent, loads []float64) {
 		}
 	}
 }
-
-// A survey is what holds over all pairs of ports. It keeps none of their routes.
-type survey struct {
-	apart [][]bool // by output and then input: there is no route. A row is nil if all reach its output
-	hops  int
-	delay units.Time
-	forks bool
-}
-
-func (g *Graph) takeSurvey() *survey {
-	s := &survey{apart: make([][]bool, len(g.Endpoints))}
-	for output := range g.Endpoints {
-		routes, delays := g.findRoutes(output)
-		s.forks = s.forks || slices.ContainsFunc(routes.steps, func(s step) bool { return s.exits > 1 })
-		for input, node := range g.Endpoints {
-			s.hops, s.delay = max(s.hops, routes.Hops(node)), max(s.delay, delays[node])
-			if routes.Hops(node) > 0 || input == output {
-				continue
-			}
-			if s.apart[output] == nil {
-				s.apart[output] = make([]bool, len(g.Endpoints))
-			}
-			s.apart[output][input] = true
-		}
-	}
-	return s
-}
-
-// Reaches reports whether there is a route between two ports.
-func (g *Graph) Reaches(input, output int) bool {
-	apart := g.survey().apart[output]
-	return apart == nil || !apart[input]
-}
-
-// Receivers counts the ports to which some other has a route.
-func (g *Graph) Receivers() (count int) {
-	for output, apart := range g.survey().apart {
-		if apart == nil || slices.Contains(apart[:output], false) || slices.Contains(apart[output+1:], false) {
-			count++
-		}
-	}
-	return count
-}
-
-// Connected reports whether there is a route between any two ports.
-func (g *Graph) Connected() bool {
-	return !slices.ContainsFunc(g.survey().apart, func(apart []bool) bool { return apart != nil })
-}
-
-// Longest returns the most hops, and the longest delay, of any route between ports.
-func (g *Graph) Longest() (hops int, delay units.Time) { return g.survey().hops, g.survey().delay }
-
-// Forks reports whether some node has a choice of exits.
-func (g *Graph) Forks() bool { return g.survey().forks }

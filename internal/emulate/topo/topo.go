@@ -65,7 +65,7 @@ type Graph struct {
 	hosts []bool    // by node
 	down  []bool    // by fibre: the routes avoid it
 
-	toward []atomic.Pointer[Routes] // by port
+	toward []atomic.Pointer[Routes] // by node
 	survey func() *survey
 	paths  *sync.Map // the results of Loopless, by its arguments
 }
@@ -92,7 +92,7 @@ func (g Graph) Without(fibres []int) *Graph {
 	for _, fibre := range fibres {
 		g.down[fibre] = true
 	}
-	g.toward = make([]atomic.Pointer[Routes], len(g.Endpoints))
+	g.toward = make([]atomic.Pointer[Routes], len(g.Nodes))
 	g.survey = sync.OnceValue(g.takeSurvey)
 	g.paths = new(sync.Map)
 	return &g

@@ -10,10 +10,12 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// drawGraph returns a small network with one-way and parallel fibres, a host, a fibre that is down, and many ties.
+// drawGraph returns a small network with one-way and parallel fibres, hosts, a fibre that is down, and many ties.
 func drawGraph(random *rand.Rand) *Graph {
 	nodes := make([]Node, 6)
-	nodes[random.IntN(len(nodes))].Tier = Host
+	for range 2 {
+		nodes[random.IntN(len(nodes))].Tier = Host
+	}
 	var fibres []Fibre
 	for range 8 + random.IntN(16) {
 		from := random.IntN(len(nodes))
