@@ -15,6 +15,9 @@ func nameNodes(c draw.Canvas, names []string, nodes []vg.Point, lines [][]vg.Poi
 		taken = append(taken, around(node, 2.5))
 	}
 	for i, node := range nodes {
+		if names[i] == "" {
+			continue
+		}
 		name := fit(names[i], width/5)
 		place := clearest(c, node, vg.Point{X: lettering.Width(name), Y: fontSize}, lines, taken)
 		taken = append(taken, place)

@@ -12,7 +12,7 @@ import (
 
 // A Map shows a network, with its fibres coloured by loss and sized by use.
 type Map struct {
-	Names  []string
+	Names  []string     // "" for a node that is not to be named
 	Places [][2]float64 // east and north of each node, in any unit; if nil, the map finds some
 	Wraps  bool         // the places are a grid whose opposite edges are joined
 	Fibres []Fibre
@@ -74,10 +74,19 @@ func (m Map) Draw() Picture {
 			markWorst(c, middle, to.Sub(from).Scale(1/max(distance(from, to), 1e-6)))
 			taken = append(taken, around(middle, worstRadius))
 		}
-		if len(at) <= mostNamed {
+		if m.named() <= mostNamed {
 			nameNodes(c, m.Names, at, lines, taken)
 		}
 	})
+}
+
+func (m Map) named() (nodes int) {
+	for _, name := range m.Names {
+		if name != "" {
+			nodes++
+		}
+	}
+	return nodes
 }
 
 const worstRadius vg.Length = 5.5

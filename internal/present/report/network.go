@@ -28,14 +28,8 @@ func topology(r *opsemu.Result) section {
 	worst := slices.SortedStableFunc(slices.Values(r.Links), func(a, b opsemu.Fibre) int {
 		return cmp.Or(cmp.Compare(fibreLoss(b), fibreLoss(a)), cmp.Compare(b.Utilization, a.Utilization))
 	})
-	if len(r.Links) <= mostFibresDrawn {
-		caption := "Each fibre runs on the right of its direction. The wider it is, the more it is in use."
-		if f := worst[0]; f.Dropped > 0 {
-			caption += fmt.Sprintf(" The worst runs from %s to %s, and loses %s.", f.From, f.To, show.Ratio(fibreLoss(f)))
-		}
-		m := mapOf(r)
-		m.Worst = slices.Index(r.Links, worst[0])
-		s.Plates = []plate{{picture: m.Draw(), Caption: caption}}
+	if len(r.Links) <= mostFibresDrawn || r.Design.Network.Topology.Tiered() {
+		s.Plates = []plate{mapPlate(r, worst)}
 	} else {
 		s.Text = []string{"It has too many fibres to draw. result.json lists them."}
 	}
@@ -55,6 +49,22 @@ func topology(r *opsemu.Result) section {
 	return s
 }
 
+// mapPlate draws the fibres, which are given worst first. The worse lie on top.
+func mapPlate(r *opsemu.Result, worst []opsemu.Fibre) plate {
+	caption := "Each fibre runs on the right of its direction. The wider it is, the more it is in use."
+	if f := worst[0]; f.Dropped > 0 {
+		caption += fmt.Sprintf(" The worst runs from %s to %s, and loses %s.", f.From, f.To, show.Ratio(fibreLoss(f)))
+	}
+	drawn := slices.Clone(worst[:min(len(worst), mostFibresDrawn)])
+	if len(drawn) < len(worst) {
+		caption += fmt.Sprintf(" Only the worst %s of %s are drawn.", show.Count(mostFibresDrawn), show.Count(int64(len(worst))))
+	}
+	slices.Reverse(drawn)
+	m := mapOf(r, drawn)
+	m.Worst = len(drawn) - 1
+	return plate{picture: m.Draw(), Caption: caption}
+}
+
 // worstRoutes lists the routes that lose the largest share.
 func worstRoutes(routes []opsemu.Route) table {
 	loss := func(r opsemu.Route) float64 { return show.Share(r.Dropped, r.Offered) }
@@ -69,14 +79,14 @@ func worstRoutes(routes []opsemu.Route) table {
 	return t
 }
 
-func mapOf(r *opsemu.Result) (m figure.Map) {
+func mapOf(r *opsemu.Result, fibres []opsemu.Fibre) (m figure.Map) {
 	index, located := map[string]int{}, true
 	for i, node := range r.Nodes {
 		index[node.Name] = i
 		m.Names = append(m.Names, node.Name)
 		located = located && node.Latitude != nil && node.Longitude != nil
 	}
-	for _, f := range r.Links {
+	for _, f := range fibres {
 		m.Fibres = append(m.Fibres, figure.Fibre{From: index[f.From], To: index[f.To], Loss: fibreLoss(f),
 			Use: float64(f.Utilization)})
 	}

@@ -8,8 +8,11 @@ import (
 	"opsemu.example/opsemu/internal/present/show"
 )
 
-// mostNamedInTier nodes have room for their names. Of more, only the first and the last are named.
-const mostNamedInTier = 8
+// So many nodes have room for their names. Of more, only the first and the last of a tier are named.
+const (
+	mostNamedInTier = 8
+	mostNamedInAll  = 48
+)
 
 // tiersOf returns the places of a fabric's nodes, tier by tier from the endpoints on.
 func tiersOf(nodes []opsemu.Node) (tiers [][]int) {
@@ -49,7 +52,7 @@ func placeInTiers(m *figure.Map, nodes []opsemu.Node, oneWay bool) {
 			if oneWay {
 				m.Places[node] = [2]float64{aspect * across, -along}
 			}
-			if len(tier) > mostNamedInTier && i > 0 && i < len(tier)-1 {
+			if (len(tier) > mostNamedInTier || len(nodes) > mostNamedInAll) && i > 0 && i < len(tier)-1 {
 				m.Names[node] = ""
 			}
 		}
