@@ -16,7 +16,7 @@ func (c *Collector) collect(outcomes []wire.Outcome) {
 	for i := 0; c.Ordering != Unwatched && i < len(outcomes); i++ {
 		c.leave(&outcomes[i], outcomes[i].At)
 	}
-	fast := c.Trace == nil && c.class.Deadline == wire.Never && c.Graph == nil
+	fast := c.Trace == nil && c.class.Deadline == wire.Never
 	for len(outcomes) > 0 {
 		if o := &outcomes[0]; fast && c.measures(o.Born) && plain(o) && !c.Overran {
 			outcomes = outcomes[c.collectRun(outcomes):]
