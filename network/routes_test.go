@@ -259,6 +259,49 @@ func TestAFlowKeepsToOneSpineUnlessItIsSprayed(t *testing.T) {
 	}
 }
 
+// A packet's size tells its conversation, and its delay tells its route.
+func TestACapturesConversationKeepsToOneRoute(t *testing.T) {
+	const design = `
+network:
+  links: [{from: a, to: x}, {from: x, to: b}, {from: a, to: y, length: 2us}, {from: y, to: b}]
+  endpoints: [a, b]
+link: {length: 1us}
+traffic: {model: pcap, file: '%s', hosts: [{prefix: 10.0.0.0/32, port: 0}, {prefix: 10.0.0.128/25, port: 1}]}`
+	const conversations = 20
+	var frames []designtest.Frame
+	for i := range 10 * conversations {
+		frames = append(frames, designtest.Frame{At: 200 * int64(i), Size: 1000 + i%conversations, To: 128 + i%conversations})
+	}
+	file := designtest.WriteCapture(t, slices.Values(frames))
+	for routing, want := range map[string]int{"ecmp": conversations, "spray": 2 * conversations} {
+		result, packets := designtest.Record(t, fmt.Sprintf(design, file), "network.routing="+routing)
+		ways, long := map[[2]int64]bool{}, 0
+		for _, p := range packets {
+			microseconds := int64((p.LastBit - p.Time) / units.Microsecond)
+			ways[[2]int64{int64(p.Size), microseconds}] = true
+			long += int(microseconds - 2)
+		}
+		if len(ways) != want || long == 0 || long == len(packets) {
+			t.Errorf("under %s the conversations took %d ways, want %d, and %d packets the longer", routing, len(ways), want, long)
+		}
+		if reordered := *result.Metrics[opsemu.Reordered].Measured; reordered > 0 {
+			t.Errorf("under %s, %v of the packets overtook one of their conversation, sent 4 µs before", routing, reordered)
+		}
+	}
+}
+
+func TestATracesPacketsForOneHostAreNoFlow(t *testing.T) {
+	trace := "time_us,size,input,output\n"
+	for i := range 100 {
+		trace += fmt.Sprintf("%d,1000,0,3\n", i)
+	}
+	r := designtest.Run(t, "network: {topology: leaf-spine, leaves: 2, spines: 4}\nlink: {length: 1m}\n"+
+		"traffic: {model: trace, hosts_per_port: 2, file: "+designtest.Write(t, "trace.csv", trace)+"}")
+	if used := spinesUsed(r); slices.Min(used) == 0 {
+		t.Errorf("the packets used the spines %v", used)
+	}
+}
+
 // The figures come from a separate simulation, whose standard error is 0.0006.
 func TestBufferlessFabricsLoseWhatTheyShould(t *testing.T) {
 	const design = "link: {length: 128ns}\nframing: {slot: 128ns}\ntraffic: {model: bernoulli, load: 0.5}\nrun: {packets: 40k}\n"

@@ -15,6 +15,8 @@ type Network struct {
 	Nodes        []Node
 	OffsetPerHop units.Time
 
+	Captured [wire.MaxClasses]bool // by class: its packets come from a capture
+
 	Calls    bool
 	Paths    int  // that a call may try; 0 unless it has alternate routes
 	Sprays   bool // even the packets of a flow draw their exits

@@ -48,7 +48,7 @@ func (r *routes) choose(exits, node int, j *wire.Journey) int {
 	}
 	// Packets that share a slot or a burst belong to no one flow.
 	if !r.Sprays && !r.packed {
-		if flow, ok := r.inputs[j.Input].FlowOf(&j.Packet); ok {
+		if flow, ok := r.inputs[j.Input].FlowOf(&j.Packet, r.Captured[j.Class]); ok {
 			place := uint64(node)<<40 | uint64(j.Class)<<32 | uint64(j.Input)<<16 | uint64(j.Output)
 			return int(random.Hash(r.salt, place, flow) % uint64(exits))
 		}

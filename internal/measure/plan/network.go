@@ -115,6 +115,9 @@ func (p *Plan) buildNetwork() error {
 		Calls: p.Source.Calls, Paths: int(c.Paths), Sprays: c.Routing == network.Spray,
 		Deflects: p.Deflects(), MaxHops: int(c.MaxHops),
 	}
+	for class := range s.Treats {
+		n.Captured[class] = p.MemberOf(class).Section.Model == traffic.Pcap
+	}
 	s.FibreTimings = p.fibreTimings()
 	addOutages(sections, g, outages)
 	traits := map[*opswitch.Config]part.Node{}
