@@ -37,6 +37,10 @@ var features = []feature{
 	{"node", "framing.slot=120ns; switch.buffer={packets: 16, placement: voq}", ""},
 	{"node", circuits + "{}", ""},
 	{"node", circuits + "{routing: two-hop}", ""},
+	{"node", circuits + "{schedule: shale, routing: shortest}", ""},
+	{"node", "switch.buffer={packets: 40, placement: shared}; " + circuits + "{routing: spray}", ""},
+	{"node", "switch.wavelengths=3; " + circuits + "{schedule: opera, routing: earliest, max_hops: 3}", ""},
+	{"node", circuits + "{short_flows: {below: 1kB}}", ""},
 	{"node", circuits + "{schedule: max-weight}", ""},
 	{"node", circuits + "{schedule: demand, packet_switch: {rate: 50Gbps, below: 1kB}}", ""},
 
@@ -67,6 +71,7 @@ var features = []feature{
 	{"way", ring + ", routing: spray}", ""},
 	{"way", ring + ", routing: deflection}", ""},
 	{"outage", "switch.outages=[{output: 1, from: 1us, to: 5us}]", ""},
+	{"outage", "switch.outages=[{output: 1, wavelength: 0, from: 1us, to: 5us}]", ""},
 }
 
 // featureFiles writes the files that features name in capitals.

@@ -13,7 +13,7 @@ import (
 type chooser interface {
 	// choose changes peers, the matching in force, into the next. It returns how long that lasts,
 	// guard included, or 0 for one slot.
-	choose(now units.Time, n *circuitSwitch, peers []int) (units.Time, error)
+	choose(now units.Time, n *circuitSwitch, wavelength int, peers []int) (units.Time, error)
 }
 
 type newChooser func() (chooser, error)
@@ -95,7 +95,7 @@ func (a *adaptive) plan(now units.Time) (units.Time, error) {
 
 func (a *adaptive) rematch(wavelength int, now units.Time) error {
 	n, m := a.node, &a.matchings[wavelength]
-	lasts, err := m.choose(now, n, m.peers)
+	lasts, err := m.choose(now, n, wavelength, m.peers)
 	m.end, m.offGrid = wire.Later(now, cmp.Or(lasts, a.Slot)), lasts != 0
 	for input, peer := range m.peers {
 		if channel := input*n.Wavelengths + wavelength; n.transmitters[channel].peer != peer {
@@ -142,18 +142,18 @@ type heaviest struct {
 	carried map[*edge]units.Size // in it, by the wavelengths before
 }
 
-func (h *heaviest) choose(now units.Time, n *circuitSwitch, peers []int) (units.Time, error) {
+func (h *heaviest) choose(now units.Time, n *circuitSwitch, wavelength int, peers []int) (units.Time, error) {
 	if now != h.slot {
 		h.slot = now
 		clear(h.carried)
 	}
-	for e := range n.claims(now+h.Guard, now+h.Slot-1) {
+	for e := range n.claims(wavelength, now+h.Guard, now+h.Slot-1) {
 		h.Add(e.input, e.output, int64(e.unsent.bytes-h.carried[e]))
 	}
 	h.replace(peers)
 	for input := 0; n.Wavelengths > 1 && input < len(peers); input++ {
 		if peers[input] >= 0 {
-			h.carried[n.edges[input*n.Outputs+peers[input]]] += units.Size(float64(h.Slot-h.Guard) / n.PerByte)
+			h.carried[n.bulk.edges[input*n.Outputs+peers[input]]] += units.Size(float64(h.Slot-h.Guard) / n.PerByte)
 		}
 	}
 	return 0, nil

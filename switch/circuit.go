@@ -31,18 +31,26 @@ type controller interface {
 // and its ports may relay. It wakes only when some packet could start, so idle time is free.
 type circuitSwitch struct {
 	buffered
-	control controller
-	relays  *relays // nil without two-hop routing
-	events  ladder.Queue[signal]
-	alarm   units.Time // the last wake-up set for the controller
+	control  controller
+	cycle    *reach // nil if the schedule follows demand
+	failures *failures
+	events   ladder.Queue[signal]
+	alarm    units.Time // the last wake-up set for the controller
 
-	edges      []*edge               // by pair, made on first use
+	tiers      []*tier // the short flows if they have a routing of their own, and then the bulk
+	bulk       *tier
+	shortBelow units.Size
+	offloads   bool // some tier has two-hop routing
+	sprays     bool
+
 	used, busy []*edge               // all that were made, and those that may have packets
-	pending    []bitset              // for each port, the outputs for which it has packets of its own
-	own        []int                 // how many those are
-	claimants  int                   // the same, over all ports
-	shares     slab.Slab[wire.Share] // of resident flows, by the Tag of their entries
+	claimants  int                   // edges that have packets of their own
+	portions   slab.Slab[portion]    // of resident flows, by the Tag of their entries
 	behind     map[flowAt]slab.Queue // the packets of other flows, after their first
+
+	ports     []portMemory
+	shared    bool       // a port's queues have one limit
+	portBytes units.Size // the most that has waited at one
 
 	transmitters []transmitter // by input channel, and then those of the side links
 	sending      int           // how many of the channels are
@@ -58,8 +66,13 @@ type circuitSwitch struct {
 	patience, lastChange units.Time
 
 	touched []*edge
-	ready   worklist     // transmitters
-	outcome wire.Outcome // being passed on, kept here so that none is allocated
+	ready   worklist // transmitters
+
+	// These are kept here so that none is allocated.
+	outcome wire.Outcome
+	journey wire.Journey
+	exits   []int
+	taken   []wire.Packet
 }
 
 // A signal is an event.
@@ -74,39 +87,46 @@ const (
 	sent      signalKind = iota // the packet of the transmitter at place ends
 	retry                       // that transmitter looks for work
 	lands                       // the packet that is stored under place reaches a relay
-	pairOpens                   // a window of the pair at place opens
+	pairOpens                   // a window of the edge at place opens
+	missed                      // one ends
 	replan
-	recovery // an outage ends, now or soon
+	recovery // an outage starts, or ends now or soon
 )
 
-func (k *Circuit) newCircuitSwitch(b base, site part.Site) *circuitSwitch {
-	channels := b.Inputs * b.Wavelengths
-	n := &circuitSwitch{
-		buffered: buffered{base: b}, edges: make([]*edge, b.Inputs*b.Outputs), ready: newWorklist(channels),
-		own: make([]int, b.Inputs), pending: newBitsets(b.Inputs, b.Outputs), behind: map[flowAt]slab.Queue{},
-		hosts: site.Hosts, trains: b.out.Train != nil && b.outages == nil && k.Routing == Direct,
+// circuitSwitches returns the maker of a site's nodes, which have no controller yet.
+func (c *Config) circuitSwitches(site part.Site) func(base) *circuitSwitch {
+	failures := newFailures(c.Outages, site.Fabric)
+	return func(b base) *circuitSwitch {
+		n := &circuitSwitch{
+			buffered: buffered{base: b}, failures: &failures, behind: map[flowAt]slab.Queue{},
+			ports: make([]portMemory, b.Inputs), shared: c.placed(Shared), hosts: site.Hosts,
+			trains: b.out.Train != nil && !failures.any() && c.Circuit.plain(),
+		}
+		n.addTiers(c.Circuit)
+		n.addTransmitters(c.Circuit.PacketSwitch)
+		return n
 	}
-	for i := range channels {
-		n.transmitters = append(n.transmitters, transmitter{input: i / b.Wavelengths, wavelength: i % b.Wavelengths,
-			peer: -1})
+}
+
+func (n *circuitSwitch) addTransmitters(hybrid *PacketSwitch) {
+	for i := range n.Inputs * n.Wavelengths {
+		n.transmitters = append(n.transmitters, transmitter{input: i / n.Wavelengths, wavelength: i % n.Wavelengths, peer: dark})
 	}
-	if k.PacketSwitch != nil {
-		n.uplinks, n.below = n.addSideLinks(wire.PerByte(k.PacketSwitch.Rate)), k.PacketSwitch.Below
+	if hybrid != nil {
+		n.uplinks, n.below = n.addSideLinks(wire.PerByte(hybrid.Rate)), hybrid.Below
 	}
 	if n.hosts {
 		n.inRack = n.addSideLinks(0)
 	}
-	return n
+	n.ready = newWorklist(len(n.transmitters))
 }
 
 // obey puts the node under a controller.
 func (n *circuitSwitch) obey(c controller, slot units.Time) *circuitSwitch {
 	n.control, n.patience = c, c.lag()+2*slot
-	for _, spans := range n.outages {
-		for _, s := range spans {
-			n.events.Push(max(s.to-n.patience, 0), signal{kind: recovery})
-			n.events.Push(s.to, signal{kind: recovery})
-		}
+	for _, change := range n.failures.changes {
+		n.events.Push(max(change-n.patience, 0), signal{kind: recovery})
+		n.events.Push(change, signal{kind: recovery})
 	}
 	return n
 }
@@ -124,13 +144,16 @@ func (n *circuitSwitch) fire(now units.Time, s signal) {
 		}
 	case lands:
 		n.lastChange = now
-		n.land(n.store.Take(slab.Handle(s.place)))
+		n.land(n.store.Take(slab.Handle(s.place)), now)
 	case retry:
 		n.ready.add(int(s.place))
 	case pairOpens:
-		n.alert(n.edges[s.place])
+		n.alert(n.used[s.place])
+	case missed:
+		n.missed(n.used[s.place], now)
 	case recovery:
 		n.lastChange = now
+		n.rerouteAll(now)
 		for _, e := range n.used {
 			n.alert(e)
 		}
@@ -159,7 +182,7 @@ func (n *circuitSwitch) redirect(channel, peer int, opens units.Time) {
 }
 
 func (n *circuitSwitch) decide(now units.Time) error {
-	asleep := n.outages != nil && now-n.lastChange > n.patience && n.stalled(now)
+	asleep := n.failures.any() && now-n.lastChange > n.patience && n.stalled(now)
 	if !asleep && (now >= n.alarm || n.alarm == wire.Never) {
 		next, err := n.control.plan(now)
 		if err != nil {
@@ -175,13 +198,17 @@ func (n *circuitSwitch) decide(now units.Time) error {
 	if asleep {
 		return nil
 	}
+	n.observe(now)
 	for _, e := range n.touched {
-		waiting := e.unsent.packets + e.ahead + e.relayed.waiting
-		e.touched, e.ahead = false, 0
-		e.backlog.Observe(now, waiting)
-		if waiting > 0 && e.alarm <= now {
-			n.wake(&e.alarm, n.control.opening(e.input, e.output, now),
-				signal{pairOpens, int32(e.input*n.Outputs + e.output)})
+		e.touched = false
+		if !e.holds() {
+			continue
+		}
+		if e.alarm <= now {
+			n.wake(&e.alarm, n.control.opening(e.input, e.output, now), signal{pairOpens, e.place})
+		}
+		if e.expiry <= now && e.choosesAnew() {
+			n.wake(&e.expiry, n.cycle.closing(e.input, e.output, now), signal{missed, e.place})
 		}
 	}
 	n.touched = n.touched[:0]
@@ -194,7 +221,7 @@ func (n *circuitSwitch) readyInOrder(now units.Time) []int {
 	switch {
 	case len(ready) < 2:
 		return ready
-	case n.relays != nil: // They compete for room at the relays.
+	case n.offloads: // They compete for room at the relays.
 		random.Shuffle(&n.stream, ready)
 	case n.Wavelengths > 1:
 		slices.Sort(ready)
@@ -207,8 +234,8 @@ func (n *circuitSwitch) readyInOrder(now units.Time) []int {
 
 // stalled reports whether an outage is what keeps the packets waiting. Otherwise a user's matcher is.
 func (n *circuitSwitch) stalled(now units.Time) bool {
-	if n.control.Cycle() == 0 {
-		for range n.claims(now, now) {
+	for w := 0; n.cycle == nil && w < n.Wavelengths; w++ {
+		for range n.claims(w, now, now) {
 			return false
 		}
 	}

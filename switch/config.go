@@ -74,7 +74,7 @@ type Buffer struct {
 	Packets    units.Limit `json:"packets,omitzero" min:"1" doc:"Places in each queue, packets being sent included."`
 	Bytes      units.Size  `json:"bytes,omitzero" min:"1B" doc:"Bytes in each queue, packets being sent included."`
 	Overflow   Overflow    `json:"overflow,omitzero" default:"drop-newest" oneof:"drop-newest drop-oldest block" doc:"What a full queue does."`
-	Placement  Placement   `json:"placement,omitzero" default:"output" oneof:"output input shared fallback voq" doc:"A queue per output or per input channel, one limit for all outputs, a buffer for what optics would drop, or virtual output queues."`
+	Placement  Placement   `json:"placement,omitzero" default:"output" oneof:"output input shared fallback voq" doc:"A queue per output or per input channel, one limit for all outputs (on circuits, for each port), a buffer for what optics would drop, or virtual output queues."`
 	RetryAfter units.Time  `json:"retry_after,omitzero" max:"1h" doc:"Input queues: how long a loser takes to learn that it lost."`
 
 	StopAndWait bool         `json:"stop_and_wait,omitzero" doc:"Input queues: a winner too waits retry_after to learn its fate."`
@@ -117,11 +117,20 @@ const (
 
 // Circuit describes how a circuit switch chooses its matchings.
 type Circuit struct {
-	Schedule     Schedule      `json:"schedule,omitzero" default:"rotor" oneof:"rotor demand file max-weight eclipse" open:"true" doc:"How each matching is chosen, or the name of a program's own matcher."`
+	Schedule     Schedule      `json:"schedule,omitzero" default:"rotor" oneof:"rotor shale opera demand file max-weight eclipse" open:"true" doc:"How each matching is chosen, or the name of a program's own matcher."`
 	File         string        `json:"file,omitzero" file:"true" doc:"The schedule: a row of peers per slot, -1 for dark."`
+	Dimensions   units.Count   `json:"dimensions,omitzero" default:"2" min:"1" max:"10" doc:"Shale: the digits of a port's number."`
 	ControlDelay units.Time    `json:"control_delay,omitzero" max:"1h" doc:"Demand: the age of the queue lengths that it sees."`
-	Routing      Routing       `json:"routing,omitzero" default:"direct" oneof:"direct two-hop" doc:"Whether spare time carries packets through a third port."`
+	Routing      Routing       `json:"routing,omitzero" default:"direct" oneof:"direct two-hop shortest spray earliest" doc:"Whether and how packets go through other ports."`
+	MaxHops      units.Count   `json:"max_hops,omitzero" default:"8" min:"1" max:"64" doc:"Earliest: the most circuits that a packet crosses."`
+	ShortFlows   *ShortFlows   `json:"short_flows,omitzero" doc:"Gives small flows a routing of their own, and the first place in every queue."`
 	PacketSwitch *PacketSwitch `json:"packet_switch,omitzero" doc:"A packet switch beside the circuits, for small flows."`
+}
+
+// ShortFlows says which flows of a circuit switch are short, and how they are routed.
+type ShortFlows struct {
+	Below   units.Size `json:"below,omitzero" default:"15MB" min:"1B" doc:"Flows of fewer bytes are short. A packet in no flow counts as a flow."`
+	Routing Routing    `json:"routing,omitzero" default:"earliest" oneof:"direct two-hop shortest spray earliest" doc:"Their routing."`
 }
 
 // PacketSwitch describes the output-buffered switch of a hybrid fabric. It has links of its own.
@@ -137,6 +146,8 @@ type Schedule string
 // The schedules.
 const (
 	Rotor     Schedule = "rotor"  // each port visits every other in turn
+	Shale     Schedule = "shale"  // each digit of a port's number visits every value in turn
+	Opera     Schedule = "opera"  // one uplink changes at a time, and the others join all the ports
 	Demand    Schedule = "demand" // the longest queues first
 	FromFile  Schedule = "file"
 	MaxWeight Schedule = "max-weight" // each slot, the matching with the most bytes queued
@@ -148,13 +159,17 @@ type Routing string
 
 // The routings.
 const (
-	Direct Routing = "direct"
-	TwoHop Routing = "two-hop"
+	Direct   Routing = "direct"   // wait for the pair's own circuit
+	TwoHop   Routing = "two-hop"  // and use spare time through a third port
+	Shortest Routing = "shortest" // the fewest hops over all the schedule's circuits
+	Spray    Routing = "spray"    // by way of a random port
+	Earliest Routing = "earliest" // the way that would arrive first
 )
 
 // An Outage is a time in each replication, warm-up included, in which an output starts nothing.
 type Outage struct {
-	Output units.Count `json:"output" required:"true" doc:"The output, counted from 0."`
-	From   units.Time  `json:"from" required:"true" doc:"When it fails."`
-	To     units.Time  `json:"to" required:"true" doc:"When it works again."`
+	Output     units.Count  `json:"output" required:"true" doc:"The output, counted from 0."`
+	Wavelength *units.Count `json:"wavelength,omitzero" doc:"Circuits: the one uplink that fails, counted from 0. All do if it is unset."`
+	From       units.Time   `json:"from" required:"true" doc:"When it fails."`
+	To         units.Time   `json:"to" required:"true" doc:"When it works again."`
 }

@@ -10,7 +10,7 @@ func (c *Config) matchingCost() part.MatchingCost {
 		return part.MatchingCost{PerPair: 1000, Brief: true}
 	case c.Circuit != nil && !c.Circuit.fixed(), c.placed(VOQ) && c.Buffer.Scheduler == MaxWeightQueues:
 		return part.MatchingCost{PerPair: 40}
-	case c.Circuit != nil && c.Circuit.Routing == TwoHop:
+	case c.Circuit != nil && !c.Circuit.plain():
 		return part.MatchingCost{PerPair: 20}
 	case c.placed(VOQ):
 		return part.MatchingCost{PerPair: 1}

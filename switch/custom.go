@@ -110,13 +110,13 @@ type customChooser struct {
 	lastChange units.Time // as of the last matching
 }
 
-func (c *customChooser) choose(now units.Time, n *circuitSwitch, peers []int) (units.Time, error) {
+func (c *customChooser) choose(now units.Time, n *circuitSwitch, wavelength int, peers []int) (units.Time, error) {
 	c.futile++
 	if n.lastChange != c.lastChange || n.sending > 0 {
 		c.futile, c.lastChange = 0, n.lastChange
 	}
 	if c.futile >= plugin.Patience {
-		for e := range n.claims(now, now) {
+		for e := range n.claims(wavelength, now, now) {
 			return 0, c.Starved(e.input, e.output)
 		}
 	}
@@ -130,7 +130,7 @@ type edgeQueues struct{ node *circuitSwitch }
 
 func (q edgeQueues) Bytes(input, output int) units.Size {
 	ports := q.node.Outputs
-	if e := q.node.edges[input*ports:][:ports][output]; e != nil {
+	if e := q.node.bulk.edges[input*ports:][:ports][output]; e != nil {
 		return e.unsent.bytes
 	}
 	return 0

@@ -5,7 +5,6 @@ import (
 	"sort"
 
 	"opsemu.example/opsemu/internal/emulate/wire"
-	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/units"
 )
 
@@ -19,21 +18,24 @@ type cycle struct {
 	length     units.Time
 	longestRow units.Time
 	leads      []units.Time // how far each wavelength is ahead of the first
-	twoHop     bool
+	joined     *portGraph   // the pairs that it ever joins, if some router needs them
 
 	// The windows of each pair within one cycle. The last may run on into the next.
-	rotor   [][]span // by the distance between the ports, since a rotor treats such pairs alike
-	windows map[link][]span
+	rotor   [][]span         // by the distance between the ports, since a rotor treats such pairs alike
+	windows [][]planeWindows // by pair
 }
 
-// A link is a pair of ports in one plane.
-type link struct{ input, output, plane int32 }
+// planeWindows are the windows of a pair of ports in one plane.
+type planeWindows struct {
+	plane int
+	spans []span
+}
 
 // forever ends the window of a circuit that never changes.
 const forever = wire.Never / 128 * 127
 
-func newCycle(f wire.Fabric, slots wire.CircuitSlots, twoHop bool) *cycle {
-	c := &cycle{CircuitSlots: slots, ports: f.Inputs, planes: 1, twoHop: twoHop, starts: []units.Time{0}}
+func newCycle(f wire.Fabric, slots wire.CircuitSlots) *cycle {
+	c := &cycle{CircuitSlots: slots, ports: f.Inputs, planes: 1, starts: []units.Time{0}}
 	rows := cmp.Or(len(slots.Rows), c.ports-1)
 	for row := range rows {
 		length := c.Slot
@@ -49,7 +51,7 @@ func newCycle(f wire.Fabric, slots wire.CircuitSlots, twoHop bool) *cycle {
 			c.rotor[row+1] = []span{{c.starts[row] + c.Guard, c.starts[row+1]}}
 		}
 	} else {
-		c.planes, c.windows = len(c.Rows[0])/c.ports, map[link][]span{}
+		c.planes, c.windows = len(c.Rows[0])/c.ports, make([][]planeWindows, c.ports*c.ports)
 		for column := range c.Rows[0] {
 			c.findWindows(column)
 		}
@@ -66,10 +68,15 @@ func (c *cycle) findWindows(column int) {
 	rows, changes := len(c.Rows), false
 	peer := func(row int) int { return c.Rows[row%rows][column] }
 	add := func(row int, window span) {
-		if peer(row) >= 0 {
-			l := link{int32(column / c.planes), int32(peer(row)), int32(column % c.planes)}
-			c.windows[l] = append(c.windows[l], window)
+		if peer(row) == dark || window.from >= window.to {
+			return
 		}
+		pair, plane := &c.windows[column/c.planes*c.ports+peer(row)], column%c.planes
+		if len(*pair) == 0 || (*pair)[len(*pair)-1].plane != plane {
+			*pair = append(*pair, planeWindows{plane: plane})
+		}
+		last := &(*pair)[len(*pair)-1]
+		last.spans = append(last.spans, window)
 	}
 	for row := range rows {
 		if peer(row) == peer(row+rows-1) {
@@ -89,7 +96,12 @@ func (c *cycle) findWindows(column int) {
 
 func (c *cycle) windowsOf(input, output, wavelength int) []span {
 	if c.rotor == nil {
-		return c.windows[link{int32(input), int32(output), int32(wavelength % c.planes)}]
+		for _, w := range c.windows[input*c.ports+output] {
+			if w.plane == wavelength || c.planes == 1 {
+				return w.spans
+			}
+		}
+		return nil
 	}
 	if output < input {
 		output += c.ports
@@ -138,20 +150,33 @@ func (c *cycle) longest(input, output int) (longest units.Time) {
 	return longest
 }
 
-// aim and opening are how a circuitSwitch follows the cycle.
-func (c *cycle) aim(t *transmitter, now units.Time) {
-	phase := (now + c.leads[t.wavelength]) % c.length
-	row := int(phase / c.Slot)
-	if c.Lengths != nil {
+// rowAt returns the row that a wavelength is in at some time, with its start and its end.
+func (c *cycle) rowAt(wavelength int, t units.Time) (row int, start, end units.Time) {
+	phase := (t + c.leads[wavelength]) % c.length
+	if c.Lengths == nil {
+		row = int(phase / c.Slot)
+	} else {
 		row = sort.Search(len(c.Lengths), func(row int) bool { return c.starts[row+1] > phase })
 	}
-	t.peer = (t.input + 1 + row) % c.ports
-	if c.Rows != nil {
-		t.peer = c.Rows[row][t.input*c.planes+t.wavelength%c.planes]
+	return row, t - phase + c.starts[row], t - phase + c.starts[row+1]
+}
+
+// peer returns the port that a transmitter points at in a row, or dark.
+func (c *cycle) peer(row, port, wavelength int) int {
+	if c.Rows == nil {
+		return (port + 1 + row) % c.ports
 	}
-	t.window = span{now, now - phase + c.starts[row+1]}
-	if t.peer >= 0 {
-		t.window, _ = c.next(c.windowsOf(t.input, t.peer, t.wavelength), t.wavelength, now, 1)
+	return c.Rows[row][port*c.planes+wavelength%c.planes]
+}
+
+// aim and opening are how a circuitSwitch follows the cycle.
+func (c *cycle) aim(t *transmitter, now units.Time) {
+	row, _, end := c.rowAt(t.wavelength, now)
+	t.peer, t.window = dark, span{now, end}
+	if peer := c.peer(row, t.input, t.wavelength); peer != dark {
+		if w, ok := c.next(c.windowsOf(t.input, peer, t.wavelength), t.wavelength, now, 1); ok && w.from < end {
+			t.peer, t.window = peer, w
+		}
 	}
 }
 
@@ -168,6 +193,17 @@ func (c *cycle) opening(input, output int, now units.Time) units.Time {
 		}
 	}
 	return opens
+}
+
+// closing returns when the first window of a pair ends that is open now or opens next.
+func (c *cycle) closing(input, output int, now units.Time) units.Time {
+	closes := wire.Never
+	for wavelength := range c.leads {
+		if w, ok := c.next(c.windowsOf(input, output, wavelength), wavelength, now, 1); ok {
+			closes = min(closes, w.to)
+		}
+	}
+	return closes
 }
 
 func (c *cycle) resume(units.Time) error             { return nil }
@@ -189,19 +225,4 @@ func (c *cycle) Share(input, output int, length units.Time, fixed bool) (share f
 		share += min(float64(usable)/float64(c.length), 1) / float64(c.planes)
 	}
 	return share
-}
-
-func (c *cycle) Check(input, output int, length units.Time) error {
-	longest := c.longest(input, output)
-	for via := 0; c.twoHop && longest < length && via < c.ports; via++ {
-		longest = max(longest, min(c.longest(input, via), c.longest(via, output)))
-	}
-	switch {
-	case longest == 0:
-		return fault.Key("switch.circuit.file", "the schedule never connects input %d to output %d, which the traffic "+
-			"needs; add a row that does, or change the traffic or switch.circuit.routing", input, output)
-	case longest < length:
-		return tooLong(length, longest)
-	}
-	return nil
 }

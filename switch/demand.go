@@ -72,7 +72,7 @@ func (g *greedy) plan(now units.Time) (units.Time, error) {
 func (g *greedy) match() {
 	n := g.node
 	g.claims = g.claims[:0]
-	for e := range n.claims(g.next+g.Guard, g.next+g.Slot-1) {
+	for _, e := range n.claimed() {
 		g.claims = append(g.claims, claim{e, e.unsent.packets})
 	}
 	random.Shuffle(&n.stream, g.claims)
@@ -80,7 +80,7 @@ func (g *greedy) match() {
 		g.made++
 		for _, c := range slices.Backward(g.ranked()) {
 			input, output := &g.taken[c.input], &g.taken[n.Inputs+c.output]
-			if *input == g.made || *output == g.made {
+			if *input == g.made || *output == g.made || n.failed(c.edge, w, g.next+g.Guard, g.next+g.Slot-1) {
 				continue
 			}
 			*input, *output = g.made, g.made

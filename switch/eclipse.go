@@ -30,9 +30,9 @@ type candidate struct {
 
 func (e *eclipse) yield(c candidate) float64 { return c.filled / float64(c.window+e.Guard) }
 
-func (e *eclipse) choose(now units.Time, n *circuitSwitch, peers []int) (units.Time, error) {
+func (e *eclipse) choose(now units.Time, n *circuitSwitch, wavelength int, peers []int) (units.Time, error) {
 	e.demands, e.windows = e.demands[:0], e.windows[:0]
-	for edge := range n.claims(now+e.Guard, now+e.Guard) {
+	for edge := range n.claims(wavelength, now+e.Guard, now+e.Guard) {
 		time := edge.unsent.time
 		if n.Wavelengths > 1 { // they share it in whole packets
 			time = min(time, time/units.Time(n.Wavelengths)+edge.checked)
@@ -41,7 +41,7 @@ func (e *eclipse) choose(now units.Time, n *circuitSwitch, peers []int) (units.T
 		e.demands, e.windows = append(e.demands, demand{edge, time}), append(e.windows, time)
 	}
 	if len(e.demands) == 0 {
-		return e.pause(now, n), nil
+		return e.pause(now, n, wavelength), nil
 	}
 	slices.Sort(e.windows)
 	e.windows = slices.Compact(e.windows)
@@ -53,19 +53,19 @@ func (e *eclipse) choose(now units.Time, n *circuitSwitch, peers []int) (units.T
 	}
 	e.offer(e.best.window)
 	e.replace(peers)
-	return e.length(now, n, peers), nil
+	return e.length(now, n, wavelength, peers), nil
 }
 
 // length returns how long the chosen matching lasts. Its window must hold a packet of each pair, or
 // the same choice could come again for ever. It has a guard only if some pair cannot send at once.
-func (e *eclipse) length(now units.Time, n *circuitSwitch, peers []int) units.Time {
+func (e *eclipse) length(now units.Time, n *circuitSwitch, wavelength int, peers []int) units.Time {
 	window, guard := e.best.window, units.Time(0)
 	for _, d := range e.demands {
 		if peers[d.input] != d.output {
 			continue
 		}
 		window = max(window, n.Hold(n.nextSize(n.head(&d.queue))))
-		if e.before[d.input] != d.output || n.outages.down(d.output, now) {
+		if e.before[d.input] != d.output || n.failures.down(d.output, wavelength, now) {
 			guard = e.Guard
 		}
 	}
@@ -106,13 +106,13 @@ func (e *eclipse) search(from, to int, short, long candidate) {
 
 // pause returns how long to keep the circuits when no queue can be served: until a guard before the
 // first outage ends that a packet waits for, and a slot at most.
-func (e *eclipse) pause(now units.Time, n *circuitSwitch) units.Time {
+func (e *eclipse) pause(now units.Time, n *circuitSwitch, wavelength int) units.Time {
 	if len(n.busy) == 0 {
 		return 1
 	}
 	pause := e.Slot
 	for _, edge := range n.busy {
-		pause = min(pause, n.outages.up(edge.output, now+e.Guard)-e.Guard-now)
+		pause = min(pause, n.failures.up(edge.output, wavelength, now+e.Guard)-e.Guard-now)
 	}
 	return pause
 }

@@ -16,14 +16,28 @@ import (
 // another flow is its first packet, and the others wait behind it.
 type edge struct {
 	queue
+	tier          *tier // nil on a side link
 	input, output int
+	place         int32      // among the node's edges
 	relayed       queue      // packets that the port forwards for others
 	unsent        workload   // of its own
 	resident      units.Size // the bytes of that which are still at the source
 	ahead         int        // packets that trains have booked in this instant, and that still wait
 	checked       units.Time // the longest packet that the schedule is known to carry
 	alarm         units.Time // when it was last told to look for its circuit
+	expiry        units.Time // when what waits is next routed again
+	observed      units.Size // the bytes that its port counts for it
 	touched, busy bool       // it is on the node's list of that name
+}
+
+// holds reports whether anything waits at the edge.
+func (e *edge) holds() bool { return e.waiting+e.relayed.waiting > 0 }
+
+// A portion is the packets of a resident flow's share that wait at one edge: all of them, unless they are sprayed.
+type portion struct {
+	*wire.Share
+	packets int64
+	via     uint16
 }
 
 // A flowAt is a flow that has packets at an edge.
@@ -45,10 +59,10 @@ func (w *workload) add(packets int, size uint32, each units.Time) {
 	w.time += units.Time(packets) * each
 }
 
-func (n *circuitSwitch) edge(input, output int) *edge {
-	e := &n.edges[input*n.Outputs+output]
+func (n *circuitSwitch) edgeOf(t *tier, input, output int) *edge {
+	e := &t.edges[input*n.Outputs+output]
 	if *e == nil {
-		*e = &edge{input: input, output: output}
+		*e = &edge{tier: t, input: input, output: output, place: int32(len(n.used))}
 		n.used = append(n.used, *e)
 	}
 	return *e
@@ -61,7 +75,7 @@ func (n *circuitSwitch) arrive(p *wire.Packet) error {
 		if !wanted {
 			return nil
 		}
-		p.Tag = n.shares.Add(share)
+		p.Tag = n.portions.Add(portion{&share, int64((share.Left-1)/units.Size(share.Size)) + 1, wire.Nowhere})
 	}
 	if side := n.sideFor(p); side >= 0 {
 		n.join(n.transmitters[side].side, p)
@@ -71,41 +85,65 @@ func (n *circuitSwitch) arrive(p *wire.Packet) error {
 	if err := n.control.resume(p.At); err != nil {
 		return err
 	}
-	e := n.edge(int(p.Input), int(p.Output))
-	if length := n.Hold(n.nextSize(p)); length > e.checked {
-		if err := n.control.Check(e.input, e.output, length); err != nil {
-			return err
-		}
-		e.checked = length
+	t := n.tierOf(p)
+	if err := n.check(t, p); err != nil {
+		return err
 	}
-	if p.Resident() || n.admit(&e.held, nil, p) {
-		n.queueOwn(e, p)
+	n.lastChange = p.At
+	switch {
+	case t.routing != Spray:
+	case p.Resident():
+		n.spray(t, *p)
+		return nil
+	default:
+		n.out.Carrier.Journey(p).Via = n.drawVia(p.Input)
+	}
+	if e := n.route(t, p, p.At); p.Resident() || n.takePlace(e, p) {
+		n.queueOwn(e, p, p.At)
 	}
 	return nil
 }
 
+// check explains why a packet would never arrive, if that is so.
+func (n *circuitSwitch) check(t *tier, p *wire.Packet) error {
+	input, output, length := int(p.Input), int(p.Output), n.Hold(n.nextSize(p))
+	if t.router != nil {
+		return n.cycle.check(t.routing, input, output, length)
+	}
+	e := n.edgeOf(t, input, output)
+	if length <= e.checked {
+		return nil
+	}
+	e.checked = length
+	if n.cycle != nil {
+		return n.cycle.check(t.routing, input, output, length)
+	}
+	return n.control.Check(input, output, length)
+}
+
 // queueOwn adds a packet or a resident flow to the port's own queue for a circuit.
-func (n *circuitSwitch) queueOwn(e *edge, p *wire.Packet) {
-	n.stopTrains(e, p.At)
+func (n *circuitSwitch) queueOwn(e *edge, p *wire.Packet, now units.Time) {
+	n.stopTrains(e, now)
 	if p.Resident() {
-		share := n.shares.At(p.Tag)
-		full, rest := share.Left/units.Size(share.Size), uint32(share.Left%units.Size(share.Size))
-		e.unsent.add(int(full), share.Size, n.Hold(share.Size))
+		portion := n.portions.At(p.Tag)
+		size := units.Size(portion.Size)
+		bytes := min(portion.Left, units.Size(portion.packets)*size)
+		full, rest := bytes/size, uint32(bytes%size)
+		e.unsent.add(int(full), portion.Size, n.Hold(portion.Size))
 		e.unsent.add(int(min(rest, 1)), rest, n.Hold(rest))
-		e.resident += share.Left
+		e.resident += bytes
 	} else {
 		e.unsent.add(1, p.Size, n.Hold(p.Size))
 	}
 	if e.waiting == 0 {
-		n.pending[e.input].add(e.output)
-		n.own[e.input]++
+		e.tier.pending[e.input].add(e.output)
+		e.tier.own[e.input]++
 		n.claimants++
 	}
 	if !e.busy {
 		e.busy, n.busy = true, append(n.busy, e)
 	}
-	n.lastChange = p.At
-	seen := e.waiting > 0 && n.levels == 1 && n.relays == nil && !n.hosts // The transmitters know the head of the queue.
+	seen := e.waiting > 0 && n.levels == 1 && !n.offloads && !n.hosts // The transmitters know the head of the queue.
 	n.join(e, p)
 	if seen {
 		n.touch(e)
@@ -114,41 +152,60 @@ func (n *circuitSwitch) queueOwn(e *edge, p *wire.Packet) {
 	}
 }
 
+// unclaim notes that an edge has no more packets of its own.
+func (n *circuitSwitch) unclaim(e *edge) {
+	e.unsent, e.resident = workload{}, 0
+	e.tier.pending[e.input].remove(e.output)
+	e.tier.own[e.input]--
+	n.claimants--
+}
+
+// origin returns a packet as it entered the switch, or the model of a resident flow's packets.
+func (n *circuitSwitch) origin(p *wire.Packet) *wire.Packet {
+	switch {
+	case p.Resident():
+		return &n.portions.At(p.Tag).Packet
+	case p.Marks&wire.Travelling != 0:
+		return &n.out.Carrier.Journey(p).Packet
+	}
+	return p
+}
+
+// flowOf returns the flow whose other packets wait behind a packet, or 0 if there is none.
+func (n *circuitSwitch) flowOf(p *wire.Packet) slab.Handle {
+	if origin := n.origin(p); !p.Resident() && origin.Marks&wire.InFlow != 0 {
+		return origin.Tag
+	}
+	return 0
+}
+
 // join puts an entry at the back of an edge's queue, or a packet behind the others of its flow.
 func (n *circuitSwitch) join(e *edge, p *wire.Packet) {
-	if p.Marks&wire.InFlow == 0 || p.Resident() {
+	key := flowAt{e, n.flowOf(p)}
+	if key.flow == 0 {
 		n.push(&e.queue, p)
 		return
 	}
-	behind, listed := n.behind[flowAt{e, p.Tag}]
+	behind, listed := n.behind[key]
 	if listed {
 		n.store.Push(&behind, *p)
 	} else {
 		n.push(&e.queue, p)
 	}
-	n.behind[flowAt{e, p.Tag}] = behind
+	n.behind[key] = behind
 }
 
 // takeTurn takes a packet from the first entry of one of an edge's priorities, whose flow then goes to the back.
 func (n *circuitSwitch) takeTurn(e *edge, f *fifoQueue, now units.Time, into *wire.Packet) {
-	if head := n.store.Front(&f.Queue); head.Resident() {
-		share := n.shares.At(head.Tag)
-		n.out.Senders[e.input].Pull(share, now, into)
-		if share.Left > 0 {
-			if n.hosts { // The flow goes behind those that start while its packet is on the host's link.
-				head.At = n.out.Senders[e.input].Ready(share)
-			}
-			n.store.Rotate(&f.Queue)
-		} else {
-			n.shares.Release(n.pop(&e.queue, f).Tag)
-		}
+	if n.store.Front(&f.Queue).Resident() {
+		n.pull(e, f, now, into)
 		return
 	}
 	*into = *n.pop(&e.queue, f)
-	if into.Marks&wire.InFlow == 0 {
+	key := flowAt{e, n.flowOf(into)}
+	if key.flow == 0 {
 		return
 	}
-	key := flowAt{e, into.Tag}
 	if behind := n.behind[key]; behind.Len() > 0 {
 		next := n.store.Pop(&behind)
 		n.push(&e.queue, &next)
@@ -156,6 +213,25 @@ func (n *circuitSwitch) takeTurn(e *edge, f *fifoQueue, now units.Time, into *wi
 	} else {
 		delete(n.behind, key)
 	}
+}
+
+// pull is takeTurn for a resident flow.
+func (n *circuitSwitch) pull(e *edge, f *fifoQueue, now units.Time, into *wire.Packet) {
+	head, sender := n.store.Front(&f.Queue), n.out.Senders[e.input]
+	portion := n.portions.At(head.Tag)
+	sender.Pull(portion.Share, now, into)
+	if portion.via != wire.Nowhere {
+		n.out.Carrier.Journey(into).Via = portion.via
+	}
+	portion.packets--
+	if portion.packets == 0 {
+		n.portions.Release(n.pop(&e.queue, f).Tag)
+		return
+	}
+	if n.hosts { // The flow goes behind those that start while its packet is on the host's link.
+		head.At = sender.Ready(portion.Share)
+	}
+	n.store.Rotate(&f.Queue)
 }
 
 // takeOwn moves the next of an edge's own packets to a transmitter.
@@ -166,12 +242,10 @@ func (n *circuitSwitch) takeOwn(e *edge, f *fifoQueue, t *transmitter, now units
 	if resident {
 		e.resident -= units.Size(t.sending.Size)
 	} else {
-		t.buffer = &e.held
+		t.buffer = e
 	}
 	if e.waiting == 0 {
-		n.pending[e.input].remove(e.output)
-		n.own[e.input]--
-		n.claimants--
+		n.unclaim(e)
 	}
 	n.touch(e)
 }
@@ -179,7 +253,7 @@ func (n *circuitSwitch) takeOwn(e *edge, f *fifoQueue, t *transmitter, now units
 // nextSize returns the size of a packet, or of the next that a resident flow will send.
 func (n *circuitSwitch) nextSize(p *wire.Packet) uint32 {
 	if p.Resident() {
-		return n.shares.At(p.Tag).NextSize()
+		return n.portions.At(p.Tag).NextSize()
 	}
 	return p.Size
 }
@@ -200,25 +274,27 @@ func (n *circuitSwitch) offers(q *queue, now, room units.Time) *fifoQueue {
 	return f
 }
 
-// claims yields the edges that have packets, and an output that works at one of two times.
-func (n *circuitSwitch) claims(from, to units.Time) iter.Seq[*edge] {
+// claimed returns the edges that have packets of their own.
+func (n *circuitSwitch) claimed() []*edge {
+	n.busy = slices.DeleteFunc(n.busy, func(e *edge) bool {
+		e.busy = e.waiting > 0
+		return !e.busy
+	})
+	return n.busy
+}
+
+// failed reports whether a wavelength of an edge's output is down at both of two times.
+func (n *circuitSwitch) failed(e *edge, wavelength int, from, to units.Time) bool {
+	return n.failures.any() && n.failures.down(e.output, wavelength, from) && n.failures.down(e.output, wavelength, to)
+}
+
+// claims yields the edges that have packets, and an output whose wavelength works at one of two times.
+func (n *circuitSwitch) claims(wavelength int, from, to units.Time) iter.Seq[*edge] {
 	return func(yield func(*edge) bool) {
-		n.busy = slices.DeleteFunc(n.busy, func(e *edge) bool {
-			e.busy = e.waiting > 0
-			return !e.busy
-		})
-		for _, e := range n.busy {
-			down := n.outages.down(e.output, from) && n.outages.down(e.output, to)
-			if !down && !yield(e) {
+		for _, e := range n.claimed() {
+			if !n.failed(e, wavelength, from, to) && !yield(e) {
 				return
 			}
 		}
 	}
-}
-
-func (n *circuitSwitch) Backlog() (worst wire.Backlog, _ bool) {
-	for _, e := range n.used {
-		worst = worst.Worse(e.backlog)
-	}
-	return worst, true
 }

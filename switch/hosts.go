@@ -2,6 +2,7 @@ package opswitch
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"opsemu.example/opsemu/internal/emulate/wire"
@@ -17,7 +18,7 @@ func (n *circuitSwitch) firstReady(q *queue, now units.Time) *fifoQueue {
 		if !p.Resident() {
 			return true
 		}
-		ready := n.out.Senders[p.Input].Ready(n.shares.At(p.Tag))
+		ready := n.out.Senders[p.Input].Ready(n.portions.At(p.Tag).Share)
 		if ready > now {
 			n.hostDue = min(n.hostDue, ready)
 		}
@@ -36,21 +37,32 @@ func (n *circuitSwitch) firstReady(q *queue, now units.Time) *fifoQueue {
 func (n *circuitSwitch) byLongestWait(channels []int, now units.Time) {
 	for _, channel := range channels {
 		t := &n.transmitters[channel]
-		t.level, t.since = wire.MaxClasses, wire.Never
-		e := t.side
-		if e == nil {
-			e = n.directEdge(t, now)
-		}
-		if e == nil || e.waiting == 0 {
+		t.level, t.since = math.MaxInt, wire.Never
+		if t.side != nil {
+			n.noteTurn(t, t.side, now)
 			continue
 		}
-		if f := n.firstReady(&e.queue, now); f != nil {
-			head := n.store.Front(&f.Queue)
-			t.level, t.since = n.level(head), head.At
+		n.follow(t, now)
+		for _, tier := range slices.Backward(n.tiers) {
+			n.noteTurn(t, n.edgeFor(t, tier), now)
 		}
 	}
 	slices.SortStableFunc(channels, func(a, b int) int {
 		x, y := &n.transmitters[a], &n.transmitters[b]
 		return cmp.Or(cmp.Compare(x.level, y.level), cmp.Compare(x.since, y.since))
 	})
+}
+
+// noteTurn tells a transmitter of the flow whose turn it is at an edge, if one can send. Short flows rank first.
+func (n *circuitSwitch) noteTurn(t *transmitter, e *edge, now units.Time) {
+	if e == nil || e.waiting == 0 {
+		return
+	}
+	if f := n.firstReady(&e.queue, now); f != nil {
+		head := n.store.Front(&f.Queue)
+		t.level, t.since = n.level(head), head.At
+		if n.tierOf(head) == n.bulk {
+			t.level += wire.MaxClasses
+		}
+	}
 }

@@ -1,6 +1,8 @@
 package opswitch
 
 import (
+	"slices"
+
 	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
@@ -10,12 +12,16 @@ import (
 // defineCircuits is for the circuit switches.
 func defineCircuits(c *Config) definition {
 	k := c.Circuit
-	timetabled := k.fixed() && k.Routing == Direct && k.PacketSwitch == nil
+	timetabled := k.fixed() && k.plain() && k.PacketSwitch == nil
 	traits := c.bufferTraits()
 	traits.Key, traits.Circuits, traits.Inputs, traits.Preempts = "switch.circuit", true, true, false
-	traits.ControlDelay, traits.Relays, traits.Rotates = k.ControlDelay, k.Routing == TwoHop, k.Schedule == Rotor
+	traits.ControlDelay, traits.Rotates = k.ControlDelay, k.Schedule == Rotor || k.Schedule == Shale && c.Inputs > 2
 	traits.Timetabled, traits.Foreseeable, traits.FIFO = timetabled, timetabled, timetabled && k.Schedule == Rotor
+	traits.Relays = slices.ContainsFunc(k.routings(), func(r Routing) bool { return r != Direct })
 	traits.Reorders = traits.Relays
+	if k.ShortFlows != nil {
+		traits.ShortBelow = k.ShortFlows.Below
+	}
 	if k.PacketSwitch != nil {
 		traits.Hybrid, traits.Reorders, traits.Rotates = true, true, false
 		traits.ElectronicRate = k.PacketSwitch.Rate
@@ -25,16 +31,21 @@ func defineCircuits(c *Config) definition {
 }
 
 // fixed reports whether the schedule is a cycle that takes no notice of the queues.
-func (k *Circuit) fixed() bool { return k.Schedule == Rotor || k.Schedule == FromFile }
+func (k *Circuit) fixed() bool {
+	return k.Schedule == Rotor || k.Schedule == FromFile || k.Schedule == Shale || k.Schedule == Opera
+}
+
+// plain reports whether each pair of ports has one queue, whose packets wait for the pair's own circuit.
+func (k *Circuit) plain() bool { return k.Routing == Direct && k.ShortFlows == nil }
 
 func (c *Config) prepareCircuits(site part.Site) builder {
-	k, slots := c.Circuit, site.Circuits
+	k, slots, newNode := c.Circuit, site.Circuits, c.circuitSwitches(site)
 	switch {
 	case k.fixed():
-		return k.prepareCycle(site)
+		return c.prepareCycle(site, newNode)
 	case k.Schedule == Demand:
 		return builder{circuits: onDemand(slots), node: func(b base) wire.Node {
-			n := k.newCircuitSwitch(b, site)
+			n := newNode(b)
 			return n.obey(newGreedy(n, slots, k.ControlDelay), slots.Slot)
 		}}
 	}
@@ -43,7 +54,7 @@ func (c *Config) prepareCircuits(site part.Site) builder {
 		carries.Slot = wire.Never
 	}
 	return builder{circuits: carries, node: func(b base) wire.Node {
-		n := k.newCircuitSwitch(b, site)
+		n := newNode(b)
 		control, err := newAdaptive(n, slots, carries, c.choosers(n, slots))
 		if err != nil {
 			return refused{err: err}
@@ -68,17 +79,21 @@ func (c *Config) choosers(n *circuitSwitch, slots wire.CircuitSlots) newChooser 
 	return func() (chooser, error) { return shared, nil }
 }
 
-func (k *Circuit) prepareCycle(site part.Site) builder {
-	cycle := newCycle(site.Fabric, site.Circuits, k.Routing == TwoHop)
-	return builder{circuits: cycle, node: func(b base) wire.Node {
-		if !cycle.twoHop && !site.Flows && k.PacketSwitch == nil && b.levels == 1 {
-			return newTimetable(b, cycle)
+func (c *Config) prepareCycle(site part.Site, newNode func(base) *circuitSwitch) builder {
+	k, slots := c.Circuit, site.Circuits
+	switch k.Schedule {
+	case Shale:
+		slots.Rows = shaleRows(site.Inputs, int(k.Dimensions))
+	case Opera:
+		slots.Rows = operaRows(site.Inputs, site.Wavelengths, site.Draws)
+	}
+	r := newReach(newCycle(site.Fabric, slots), k)
+	apart := k.plain() && k.PacketSwitch == nil && !c.placed(Shared) && !slices.ContainsFunc(c.Outages, Outage.partial)
+	return builder{circuits: r, node: func(b base) wire.Node {
+		if apart && !site.Flows && b.levels == 1 {
+			return newTimetable(b, r)
 		}
-		n := k.newCircuitSwitch(b, site)
-		if cycle.twoHop {
-			n.relays = newRelays(cycle)
-		}
-		return n.obey(cycle, cycle.longestRow)
+		return newNode(b).followCycle(r, site.Delay)
 	}}
 }
 
@@ -87,6 +102,9 @@ type onDemand wire.CircuitSlots
 
 func (onDemand) Cycle() units.Time                            { return 0 }
 func (onDemand) Share(_, _ int, _ units.Time, _ bool) float64 { return 1 }
+
+func (onDemand) Hops(_, _ int) float64         { return 1 }
+func (onDemand) Transit(units.Time) units.Time { return 0 }
 
 func (d onDemand) Check(_, _ int, length units.Time) error {
 	if window := d.Slot - d.Guard; length > window {

@@ -16,7 +16,6 @@ func (n *circuitSwitch) addSideLinks(perByte float64) (first int) {
 	for port := range n.Inputs {
 		n.transmitters = append(n.transmitters, transmitter{input: port, side: &edge{input: port}, perByte: perByte})
 	}
-	n.ready = newWorklist(len(n.transmitters))
 	return first
 }
 
@@ -33,11 +32,8 @@ func (n *circuitSwitch) sideFor(p *wire.Packet) int {
 
 // flowSize returns the size of a packet's flow. A packet in none counts as a flow.
 func (n *circuitSwitch) flowSize(p *wire.Packet) units.Size {
-	switch {
-	case p.Resident():
-		return n.out.Flow(&n.shares.At(p.Tag).Packet).Size
-	case p.Marks&wire.InFlow != 0:
-		return n.out.Flow(p).Size
+	if origin := n.origin(p); origin.Marks&wire.InFlow != 0 {
+		return n.out.Flow(origin).Size
 	}
 	return units.Size(p.Size)
 }

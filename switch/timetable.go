@@ -11,8 +11,11 @@ import (
 // which nothing is sent cost nothing.
 type timetable struct {
 	base
-	cycle *cycle
+	cycle *reach
 	pairs []*pair // made on first use
+
+	ports     []bookedMemory
+	portBytes units.Size // the most that has waited at one
 }
 
 type pair struct {
@@ -20,10 +23,11 @@ type pair struct {
 	windows [][]span    // by plane
 	rests   []span      // on each wavelength, from the end of its last packet to the end of that window
 	meter   *fifo.Meter // nil without a limit
+	booked  bookings
 }
 
-func newTimetable(b base, c *cycle) *timetable {
-	return &timetable{base: b, cycle: c, pairs: make([]*pair, b.Inputs*b.Outputs)}
+func newTimetable(b base, c *reach) *timetable {
+	return &timetable{base: b, cycle: c, pairs: make([]*pair, b.Inputs*b.Outputs), ports: make([]bookedMemory, b.Inputs)}
 }
 
 func (n *timetable) pairOf(p *wire.Packet) *pair {
@@ -59,6 +63,9 @@ func (n *timetable) Advance(arrivals []wire.Packet, _ units.Time) error {
 		}
 		q.rests[wavelength] = span{wire.Later(start, length), window.to}
 		q.Join(p.At, start)
+		if start > p.At {
+			n.portBytes = n.ports[p.Input].book(&q.booked, p.At, stay{start, length, p.Size, 1}, n.portBytes)
+		}
 		n.out.Add(p, start).Wavelength = uint8(wavelength)
 		if start > units.MaxTime {
 			break // the run is about to be given up, and later sums could overflow
@@ -101,5 +108,6 @@ func (n *timetable) Backlog() (worst wire.Backlog, _ bool) {
 			worst = worst.Worse(q.Peak)
 		}
 	}
+	worst.PortBytes = n.portBytes
 	return worst, true
 }

@@ -23,11 +23,11 @@ func (n *circuitSwitch) extend(t *transmitter, e *edge, now units.Time) bool {
 	if e.waiting != 1 || !n.head(&e.queue).Resident() {
 		return false
 	}
-	share, length := n.shares.At(n.head(&e.queue).Tag), n.Hold(t.sending.Size)
+	share, length := n.portions.At(n.head(&e.queue).Tag), n.Hold(t.sending.Size)
 	if share.Tag != t.sending.Tag || share.Born != t.sending.Born || share.Size != t.sending.Size {
 		return false // The packet was the last of another share.
 	}
-	packets := int64((share.Left-1)/units.Size(share.Size)) + 1
+	packets := share.packets
 	if n.Wavelengths > 1 { // Each of the others may take as many meanwhile, and one more.
 		packets = packets/int64(n.Wavelengths) - 1
 	}
@@ -45,7 +45,9 @@ func (n *circuitSwitch) extend(t *transmitter, e *edge, now units.Time) bool {
 func (n *circuitSwitch) lengthen(t *transmitter, packets int64) {
 	e, size := t.train.edge, t.sending.Size
 	t.train.packets += packets
-	n.shares.At(n.head(&e.queue).Tag).Left -= units.Size(packets) * units.Size(size)
+	portion := n.portions.At(n.head(&e.queue).Tag)
+	portion.packets -= packets
+	portion.Left -= units.Size(packets) * units.Size(size)
 	e.resident -= units.Size(packets) * units.Size(size)
 	e.unsent.add(-int(packets), size, n.Hold(size))
 }

@@ -8,13 +8,13 @@ import (
 // A transmitter is one wavelength of a circuit switch's port, or one of the port's side links.
 type transmitter struct {
 	input, wavelength int
-	peer              int // -1 when dark
+	peer              int // or dark
 	window            span
 	alarm             units.Time // of its last retry
 
 	sending wire.Packet // Size is 0 when it is idle
 	ends    units.Time  // when that has been sent
-	buffer  *occupancy  // that counts the packet, if any does
+	buffer  *edge       // whose buffer counts the packet, if any does
 	train   train
 
 	side    *edge   // the queue of a side link
@@ -25,15 +25,29 @@ type transmitter struct {
 	since units.Time
 }
 
-// directEdge returns the edge for a transmitter's present or next peer, or nil if there is none.
-func (n *circuitSwitch) directEdge(t *transmitter, now units.Time) *edge {
+// follow points a transmitter at its present or next peer.
+func (n *circuitSwitch) follow(t *transmitter, now units.Time) {
 	if now >= t.window.to {
 		n.control.aim(t, now)
 	}
-	if t.peer < 0 {
+}
+
+// edgeFor returns the edge of a tier that a transmitter points at, or nil if there is none.
+func (n *circuitSwitch) edgeFor(t *transmitter, tier *tier) *edge {
+	if t.peer == dark {
 		return nil
 	}
-	return n.edges[t.input*n.Outputs+t.peer]
+	return tier.edges[t.input*n.Outputs+t.peer]
+}
+
+// wanted reports whether some packet might take a transmitter's circuit.
+func (n *circuitSwitch) wanted(t *transmitter) bool {
+	for _, tier := range n.tiers {
+		if e := n.edgeFor(t, tier); e != nil && e.holds() || tier.routing == TwoHop && tier.own[t.input] > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // transmit starts a packet on an idle transmitter, or else sets it to retry when that could help.
@@ -47,19 +61,18 @@ func (n *circuitSwitch) transmit(channel int, now units.Time) {
 		n.transmitAside(channel, now)
 		return
 	}
-	direct := n.directEdge(t, now)
-	wanted := direct != nil && direct.waiting+direct.relayed.waiting > 0 || n.relays != nil && n.own[t.input] > 0
+	n.follow(t, now)
 	switch {
-	case !wanted:
+	case !n.wanted(t):
 	case now < t.window.from:
 		n.wake(&t.alarm, t.window.from, signal{retry, int32(channel)})
-	case t.peer < 0 || n.outages.down(t.peer, now) || !n.load(t, direct, now):
+	case t.peer == dark || n.failures.down(t.peer, t.wavelength, now) || !n.load(t, now):
 		next := min(t.window.to, n.hostDue)
-		if n.relays != nil { // A relay may have room by the next slot.
-			next = min(next, wire.RoundUp(now+1, n.relays.cycle.Slot))
+		if n.offloads { // A relay may have room by the next slot.
+			next = min(next, wire.RoundUp(now+1, n.cycle.Slot))
 		}
 		n.wake(&t.alarm, next, signal{retry, int32(channel)})
-	case n.trains && n.extend(t, direct, now):
+	case n.trains && n.extend(t, n.edgeFor(t, n.bulk), now):
 		n.occupy(channel, n.trainEnd(t))
 		n.lastChange = now
 	default:
@@ -69,21 +82,31 @@ func (n *circuitSwitch) transmit(channel int, now units.Time) {
 	}
 }
 
-// load gives a transmitter a packet that fits the room left in its window: one that it relays, else
-// its own for that peer, else one that the peer will relay. It reports whether there was one.
-func (n *circuitSwitch) load(t *transmitter, e *edge, now units.Time) bool {
+// load gives a transmitter a packet that fits the room left in its window, and reports whether there was one.
+func (n *circuitSwitch) load(t *transmitter, now units.Time) bool {
+	for _, tier := range n.tiers {
+		if n.loadFrom(tier, t, now) {
+			return true
+		}
+	}
+	return false
+}
+
+// loadFrom takes a packet that the port relays, else its own for that peer, else one that the peer will relay.
+func (n *circuitSwitch) loadFrom(tier *tier, t *transmitter, now units.Time) bool {
+	e := n.edgeFor(t, tier)
 	var own, relayed *fifoQueue
 	if room := t.window.to - now; e != nil {
 		own, relayed = n.offers(&e.queue, now, room), n.offers(&e.relayed, now, room)
 	}
 	switch {
 	case relayed != nil && (own == nil || n.levelOf(relayed) <= n.levelOf(own)):
-		t.sending, t.buffer = *n.pop(&e.relayed, relayed), &e.held
+		t.sending, t.buffer = *n.pop(&e.relayed, relayed), e
 		n.touch(e)
 	case own != nil:
 		n.takeOwn(e, own, t, now)
 	default:
-		return n.relays != nil && n.offload(t, now)
+		return tier.routing == TwoHop && n.offload(tier, t, now)
 	}
 	return true
 }
@@ -101,7 +124,7 @@ func (n *circuitSwitch) occupy(channel int, until units.Time) {
 // send reports a packet that starts for its destination. It gives any other to the fabric, and
 // expects it at the relay.
 func (n *circuitSwitch) send(t *transmitter, now units.Time) {
-	if t.peer == int(t.sending.Output) {
+	if t.peer == int(t.sending.Output) && !n.detours(&t.sending) {
 		n.out.Add(&t.sending, now).Wavelength = uint8(t.wavelength)
 		return
 	}
@@ -113,6 +136,11 @@ func (n *circuitSwitch) send(t *transmitter, now units.Time) {
 	}
 }
 
+// detours reports whether a sprayed packet has yet to reach the port that it drew.
+func (n *circuitSwitch) detours(p *wire.Packet) bool {
+	return p.Marks&wire.Travelling != 0 && n.sprays && n.out.Carrier.Journey(p).Via != wire.Nowhere
+}
+
 // finish ends a transmitter's packet or train, and has it look for the next.
 func (n *circuitSwitch) finish(channel int, now units.Time) {
 	t := &n.transmitters[channel]
@@ -120,7 +148,7 @@ func (n *circuitSwitch) finish(channel int, now units.Time) {
 		n.reportTrain(t)
 	}
 	if t.buffer != nil {
-		t.buffer.leave(t.sending.Size)
+		n.leavePlace(t.buffer, t.sending.Size)
 	}
 	if t.side == nil {
 		n.sending--

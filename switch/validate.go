@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 
 	"opsemu.example/opsemu/fdl"
 	"opsemu.example/opsemu/internal/design/keys"
+	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/sched"
 	"opsemu.example/opsemu/units"
@@ -137,10 +139,54 @@ func (c *Config) validateCircuit() error {
 	case (k.Schedule == MaxWeight || k.Schedule == Eclipse) && c.Inputs > maxSolvedPorts:
 		return fault.Key("switch.inputs", "%d is past the limit for switch.circuit.schedule %s", c.Inputs, k.Schedule).
 			Advise("write %d or less, or demand", maxSolvedPorts)
-	case !k.fixed() && k.Routing == TwoHop:
-		return fault.Key("switch.circuit.routing", "two-hop needs a fixed switch.circuit.schedule, not %s", k.Schedule).Advise("change one")
+	case !k.fixed() && k.Routing != Direct:
+		return fault.Key("switch.circuit.routing", "%s needs a switch.circuit.schedule that repeats, and %s follows demand",
+			k.Routing, k.Schedule).Advise("write direct, or the schedule rotor")
+	case !k.fixed() && k.ShortFlows != nil:
+		return fault.Key("switch.circuit.short_flows", "their routing needs a switch.circuit.schedule that repeats, and %s follows demand",
+			k.Schedule).Advise("write packet_switch in its place, or the schedule rotor")
+	case k.Schedule == Shale:
+		return c.validateShale()
+	case k.Schedule == Opera:
+		return c.validateOpera()
 	case k.Schedule == FromFile && k.File == "":
 		return fault.Key("switch.circuit.file", "a file schedule needs this key").Advise("add the file's path")
+	}
+	return nil
+}
+
+func (c *Config) validateShale() error {
+	ports, dimensions := int(c.Inputs), int(c.Circuit.Dimensions)
+	base, ok := shaleBase(ports, dimensions)
+	if ok {
+		return nil
+	}
+	fitting := dimensions
+	for ; !ok; _, ok = shaleBase(ports, fitting) {
+		fitting--
+	}
+	nearest := int(math.Pow(float64(base), float64(dimensions)))
+	if nearest > maxCircuitPorts {
+		nearest = int(math.Pow(float64(base-1), float64(dimensions)))
+	}
+	return fault.Key("switch.circuit.dimensions", "shale needs n^%d ports for some n, and switch.inputs is %d", dimensions, ports).
+		Advise("write %d here, or %d for switch.inputs", fitting, nearest)
+}
+
+func (c *Config) validateOpera() error {
+	ports, uplinks := int(c.Inputs), int(c.Wavelengths)
+	switch {
+	case uplinks < leastUplinks:
+		return fault.Key("switch.wavelengths", "under the switch.circuit.schedule opera one uplink changes at a time, "+
+			"and with %d in all the others cannot keep the ports connected", uplinks).Advise("write %d or more", leastUplinks)
+	case operaSlots(ports, uplinks)*ports*uplinks > wire.MaxScheduleCells:
+		fewer := uplinks - 1
+		for operaSlots(ports, fewer)*ports*fewer > wire.MaxScheduleCells && fewer > leastUplinks {
+			fewer--
+		}
+		return fault.Key("switch.wavelengths", "the switch.circuit.schedule opera for %d uplinks on %d ports is past the limit "+
+			"of %d circuits in a cycle", uplinks, ports, wire.MaxScheduleCells).
+			Advise("write %d or less, and a number that divides switch.inputs", fewer)
 	}
 	return nil
 }
@@ -150,6 +196,12 @@ func (c *Config) validateOutages() error {
 		key := fmt.Sprintf("switch.outages[%d]", i)
 		if o.Output >= c.Outputs {
 			return fault.Key(key+".output", "there is no output %d", o.Output).Advise("write 0 to %d", c.Outputs-1)
+		}
+		if o.partial() && c.Circuit == nil {
+			return fault.Key(key+".wavelength", "only an uplink of a switch.circuit can fail alone").Advise("remove it")
+		}
+		if o.partial() && *o.Wavelength >= c.Wavelengths {
+			return fault.Key(key+".wavelength", "there is no wavelength %d", *o.Wavelength).Advise("write 0 to %d", c.Wavelengths-1)
 		}
 		if o.To <= o.From {
 			return fault.Key(key+".to", "the outage must end after it starts").Advise("write a time after %v", o.From)

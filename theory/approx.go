@@ -16,6 +16,8 @@ func (s System) approximate(ctx context.Context) *Model {
 	m := &Model{Params: s.params()}
 	rho, b := s.rho(), s.Buffer
 	switch {
+	case s.Rotor != nil && s.Dimensions > 0:
+		s.approximateShale(m)
 	case s.Rotor != nil:
 		s.approximateRotor(m)
 	case s.hasLines():
@@ -163,8 +165,23 @@ func (s System) approximateRotor(m *Model) {
 			wait += shut * shut / (2 * cycle)
 		}
 	}
-	perWindow := math.Floor(window / packet * (1 + rounding))
 	m.Name = "rotor at vanishing load"
-	m.Wait, m.Goodput = new(units.Seconds(wait)), new(min(s.Load, perWindow*packet/slot))
+	m.Wait, m.Goodput = new(units.Seconds(wait)), new(min(s.Load, s.openShare()))
 	m.Params["cycle"], m.Params["window"] = cycle, window
+}
+
+// openShare returns the share of a rotor's time that whole packets can fill.
+func (s System) openShare() float64 {
+	window, packet := float64((s.Rotor.Slot - s.Rotor.Guard).Seconds()), float64(s.holding())
+	return math.Floor(window/packet*(1+rounding)) * packet / float64(s.Rotor.Slot.Seconds())
+}
+
+// approximateShale has each packet change each of h digits twice, unless the digit is right already
+// (Amir et al., STOC 2022).
+func (s System) approximateShale(m *Model) {
+	dimensions := float64(s.Dimensions)
+	base := math.Round(math.Pow(float64(s.Inputs), 1/dimensions))
+	hops := 2 * dimensions * (base - 1) / base
+	m.Name, m.Goodput = "Shale with spraying", new(min(s.Load, s.openShare()/hops))
+	m.Params["hops"], m.Params["capacity"] = hops, s.openShare()/hops
 }

@@ -21,6 +21,8 @@ type System struct {
 	Loops                      int     // Recirculating: most trips per packet
 	Buffer                     *Buffer // nil if there is none
 	Rotor                      *Rotor  // nil for a packet switch
+	// Dimensions, if set, makes the Rotor Shale with so many. Its packets are sprayed, and may follow a permutation.
+	Dimensions int
 
 	// Disturbed rules out exact models, for a reason not listed here: outages, several hops.
 	Disturbed bool

@@ -133,6 +133,22 @@ var families = map[string]func(*designer){
 	"network":         nil, // its nodes are of another family
 	"rotor":           func(d *designer) { d.drawCircuit(opswitch.Rotor).Routing = pick(d, opswitch.Direct, opswitch.TwoHop) },
 	"demand":          func(d *designer) { d.drawCircuit(opswitch.Demand).ControlDelay = d.time(0, 40) },
+	"relays": func(d *designer) {
+		c := d.drawCircuit(pick(d, opswitch.Rotor, opswitch.Opera, opswitch.Shale))
+		c.Routing = pick(d, opswitch.Shortest, opswitch.Spray, opswitch.Earliest)
+		switch {
+		case c.Schedule == opswitch.Opera:
+			d.Switch.Wavelengths = 3
+		case c.Schedule == opswitch.Shale && d.Switch.Inputs != 4:
+			c.Dimensions = 1
+		}
+		if d.sometimes() {
+			c.ShortFlows = &opswitch.ShortFlows{Below: pick[units.Size](d, 1000, 5000)}
+		}
+		if d.Switch.Buffer != nil && d.sometimes() {
+			d.Switch.Buffer.Placement = opswitch.Shared
+		}
+	},
 	"schedule file": func(d *designer) {
 		c := d.drawCircuit(opswitch.FromFile)
 		c.Routing = pick(d, opswitch.Direct, opswitch.TwoHop)

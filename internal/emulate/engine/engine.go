@@ -65,6 +65,7 @@ type Hosts struct {
 	PerPort     int
 	wire.Timing                // of a host's link
 	Layout      *fabric.Layout // of the links that lead to them
+	ShortBelow  units.Size     // if set, only flows of fewer bytes keep their priority on those links
 }
 
 // A Source is where one class's packets come from.

@@ -98,9 +98,13 @@ func (r *replication) land(t *wire.Trip) {
 		r.finish(t)
 		return
 	}
-	host := uint16(t.Tag)
+	host, flowSize := uint16(t.Tag), units.Size(t.Size)
 	if t.Marks&wire.InFlow != 0 {
-		host = r.states[t.Input].Flows.Reader.At(t.Tag).Hosts.To
+		flow := r.states[t.Input].Flows.Reader.At(t.Tag)
+		host, flowSize = flow.Hosts.To, flow.Size
+	}
+	if r.Hosts.ShortBelow > 0 && flowSize >= r.Hosts.ShortBelow {
+		t.Demotion = uint8(len(r.Treats))
 	}
 	lastBit := t.Born + r.Delay(t).EndToEnd()
 	joins := max(lastBit-min(r.Send(t.Size), r.Hosts.Send(t.Size)), t.Start+t.Ahead)

@@ -96,7 +96,7 @@ func (f *Fabric) takeArrivals(st *station) []wire.Packet {
 		p, j := &packets[i], f.journeys.At(packets[i].Tag)
 		p.Born, p.Size = j.Born, j.Size
 		p.Output = j.Via // The router overwrites it. Reading it fetches the journey's far end too.
-		p.Wavelength, p.Class = min(j.Wavelength, uint8(f.Wavelengths-1)), j.Class
+		p.Wavelength, p.Class = min(j.Wavelength, uint8(f.Wavelengths-1)), j.Class+j.Demotion
 	}
 	return packets
 }

@@ -2,6 +2,7 @@ package part
 
 import (
 	"opsemu.example/opsemu/internal/emulate/demand"
+	"opsemu.example/opsemu/internal/emulate/random"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
@@ -60,7 +61,7 @@ type Node struct {
 	StoreAndForward bool // it holds packets electronically, and so sends each anew
 	Lossless        bool // it keeps every packet, however long its queues grow
 	Blocks          bool // a full queue holds up the inputs
-	Relays          bool // a packet may cross it twice
+	Relays          bool // a packet may cross it several times
 	Pooled          bool // a packet may leave on other wavelengths than its own
 	Foreseeable     bool // the loads alone tell whether its queues are stable
 	FIFO            bool // each queue is served in order whenever its channel is open, as network calculus needs
@@ -84,6 +85,7 @@ type Node struct {
 	Reservable int  // the wavelengths, places or delays of which a class may reserve some; 0 if it may not
 
 	ControlDelay   units.Time  // from a look at the queues to the circuits that follow from it
+	ShortBelow     units.Size  // flows of fewer bytes go first in every queue
 	ElectronicRate units.Rate  // of the packets marked Electronic, if that is not the switch's
 	Limits         wire.Limits // of each queue
 	LongestDelay   float64     // that its fibre can give a packet, in picoseconds
@@ -111,6 +113,8 @@ type MatchingCost struct {
 type Site struct {
 	wire.Fabric
 	Circuits wire.CircuitSlots
+	Draws    random.Stream // for a schedule that is drawn once for the design
+	Delay    units.Time    // from when a packet's last bit leaves a port until a relay can send it on
 	Classes  wire.Classes  // nil without classes
 	Offsets  bool          // some headers lead their packets
 	Timings  []wire.Timing // of each output, at a node that stores packets; nil if all have the fabric's

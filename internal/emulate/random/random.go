@@ -19,6 +19,7 @@ const (
 	Jitter
 	Splitting
 	Phases
+	Schedule
 )
 
 // A Seed names one replication of one design.

@@ -27,6 +27,7 @@ type Way struct {
 	Planned   uint16     // hops that its header's offset allows for
 	Via       uint16     // a place that its router must take it to first, or Nowhere
 	Deflected bool
+	Demotion  uint8 // added to its class in the queues that it has yet to join
 }
 
 // Nowhere is the Via of a packet that is on the way to its destination.

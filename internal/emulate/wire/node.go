@@ -23,6 +23,9 @@ func (l Limits) Admit(packets int, bytes int64, size uint32) bool {
 // Unlimited reports whether everything fits.
 func (l Limits) Unlimited() bool { return min(l.Packets, l.Bytes) == units.Unlimited }
 
+// MaxScheduleCells is the most peers that the rows of a schedule may hold.
+const MaxScheduleCells = 1 << 23
+
 // CircuitSlots is the timing of a circuit switch, and the rows of its schedule file if it has one.
 type CircuitSlots struct {
 	Slot, Guard units.Time
@@ -37,6 +40,10 @@ type Circuits interface {
 	// Share returns the most of its time that a wavelength can spend on packets straight from input
 	// to output. If they all have one length, what is left of each window is wasted.
 	Share(input, output int, length units.Time, fixed bool) float64
+	// Hops returns a lower bound on the mean number of circuits that a packet crosses from input to output.
+	Hops(input, output int) float64
+	// Transit returns about the longest that a packet takes from its first relay on, if each hop takes so long.
+	Transit(hop units.Time) units.Time
 	// Check explains why a packet of this length would never get from input to output.
 	Check(input, output int, length units.Time) error
 }
@@ -128,10 +135,13 @@ func (b *Outbox) Flush() {
 type Backlog struct {
 	Max         int
 	From, Until units.Time
+	PortBytes   units.Size // the most that waited at one port of a circuit switch, over all its queues
 }
 
 // Worse returns the larger backlog, or at equal size the one that took longer to drain.
 func (b Backlog) Worse(other Backlog) Backlog {
+	b.PortBytes = max(b.PortBytes, other.PortBytes)
+	other.PortBytes = b.PortBytes
 	if other.Max > b.Max || other.Max == b.Max && other.Until-other.From > b.Until-b.From {
 		return other
 	}

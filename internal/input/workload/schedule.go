@@ -9,19 +9,22 @@ import (
 )
 
 const (
-	dark             = -1
-	maxScheduleCells = 1 << 23
-	longestCycle     = 6 * 3600 * units.Second
+	dark         = -1
+	longestCycle = 6 * 3600 * units.Second
 )
 
 // ReadSchedule fills in the rows of a circuit's slots. A row may begin with how long it lasts. It has
 // the peer of each port, or else of each wavelength of each port. -1, or the port itself, is dark.
+// The file may also be a topology of opera-sim.
 func ReadSchedule(path string, ports, wavelengths int, slots *wire.CircuitSlots) error {
 	r, err := table.Open(path)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
+	if shape, ok := operaShapeOf(r); ok {
+		return shape.read(r, ports, wavelengths, slots)
+	}
 	var lengths []units.Time
 	var cycle units.Time
 	for r.Next() {
@@ -37,7 +40,7 @@ func ReadSchedule(path string, ports, wavelengths int, slots *wire.CircuitSlots)
 				"or -1 for dark. Give a duration its unit, and put # before a title", width, ports)
 		case slots.Rows != nil && width != len(slots.Rows[0]):
 			r.Fail("the row has %d peers, and the first has %d; give all rows as many", width, len(slots.Rows[0]))
-		case (len(slots.Rows)+1)*width > maxScheduleCells:
+		case (len(slots.Rows)+1)*width > wire.MaxScheduleCells:
 			r.Fail("the schedule is past the limit of %d slots for %d ports; shorten its cycle", len(slots.Rows), ports)
 		case first == 1 && length > longestCycle-cycle:
 			r.Fail("the cycle is past the limit of 6 hours; shorten the durations")
@@ -61,22 +64,25 @@ func readDuration(r *table.Reader, guard units.Time) units.Time {
 	return length
 }
 
-// readMatching reads a row's peers, from its cell first. Each of its planes is a matching.
+// readMatching reads a row's peers, from its cell first. No port may receive more circuits than it sends.
 func readMatching(r *table.Reader, first, ports, planes int) []int {
 	peers := slices.Repeat([]int{dark}, ports*planes)
-	senders := slices.Clone(peers)
+	senders := make([][]int, ports)
 	for i := range peers {
-		port, plane := i/planes, i%planes
+		port := i / planes
 		switch peer := int(r.Int(table.Field{Index: first + i, Name: "peer"})); {
 		case peer == dark || peer == port:
 		case peer < 0 || peer >= ports:
 			r.Fail("port %d sends to port %d, which does not exist; write a port from 0 to %d, or -1 for dark", port,
 				peer, ports-1)
-		case senders[peer*planes+plane] != dark:
+		case len(senders[peer]) < planes:
+			peers[i], senders[peer] = peer, append(senders[peer], port)
+		case planes == 1:
 			r.Fail("the row is no matching: ports %d and %d both send to port %d; change one, or write -1 for dark",
-				senders[peer*planes+plane], port, peer)
+				senders[peer][0], port, peer)
 		default:
-			peers[i], senders[peer*planes+plane] = peer, port
+			r.Fail("port %d has %d wavelengths, and ports %v each send it a circuit; change one, or write -1 for dark",
+				peer, planes, append(senders[peer], port))
 		}
 	}
 	return peers
@@ -90,6 +96,9 @@ func ScheduleShape(path string) (ports, wavelengths int, err error) {
 		return 0, 0, err
 	}
 	defer r.Close()
+	if shape, ok := operaShapeOf(r); ok {
+		return shape.racks, shape.uplinks, nil
+	}
 	width, least := 1, 2
 	for rows := 0; rows < sample && r.Next(); rows++ {
 		first := 0

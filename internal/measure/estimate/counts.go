@@ -81,6 +81,9 @@ func (m *Measurement) count(totals *tally.Totals) {
 			m.Backlog = &result.Backlog{Max: worst.Max, DrainTime: (worst.Until - worst.From).Seconds()}
 		}
 	}
+	if m.Backlog != nil && m.plan.Node.Circuits {
+		m.Backlog.PortBytes = new(int64(worst.PortBytes))
+	}
 	m.Window.Replications = len(m.run.Replications)
 	if m.Window.Replications == 1 {
 		m.Window.Batches = len(m.series[0].batches)

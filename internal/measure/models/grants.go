@@ -27,7 +27,8 @@ const described = basics + `
 	switch.fdl.placement=recirculating switch.fdl.loops
 	switch.buffer.overflow=drop-oldest,block switch.buffer.placement=input,shared switch.buffer.retry_after
 	switch.buffer.stop_and_wait
-	switch.circuit.schedule=demand,file switch.circuit.file switch.circuit.control_delay switch.circuit.routing=two-hop
+	switch.circuit.schedule=demand,file,shale,opera switch.circuit.file switch.circuit.control_delay
+	switch.circuit.dimensions switch.circuit.routing=two-hop,shortest,spray,earliest switch.circuit.max_hops
 	framing.fill framing.timeout
 	traffic.model traffic.destinations traffic.hot_share traffic.matrix traffic.matrix_file traffic.burst_shape
 	traffic.holding traffic.message traffic.period traffic.shaper

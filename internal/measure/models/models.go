@@ -108,7 +108,7 @@ func (p modeller) applies(source part.Source, q result.Quantity) bool {
 	case result.Reordered:
 		return p.Setup.Ordering != tally.Unwatched
 	case result.HopCount:
-		return p.Network != nil
+		return p.Network != nil || p.Node.Relays
 	case result.FCT, result.Slowdown:
 		return source.Flows
 	case result.CompletionTime:
@@ -180,6 +180,10 @@ func (p modeller) addDelays(f figures, stream *plan.Stream, m *theory.Model) {
 	if p.Network != nil {
 		hops, f[result.LatProp] = m.Params["hops"], m.Params["delay"]
 		f[result.HopCount] = hops
+	}
+	if p.Node.Relays && m != nil {
+		hops = m.Params["hops"]
+		f[result.HopCount], f[result.LatProp] = hops, hops*f[result.LatProp]
 	}
 	f[result.LatSw] = hops * float64(p.Switch.SwitchingTime.Seconds())
 	if p.Node.Circuits {

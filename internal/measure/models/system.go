@@ -32,8 +32,12 @@ func (p modeller) system() (theory.System, bool) {
 	}
 	if p.Node.Circuits {
 		system.Rotor = &theory.Rotor{Slot: p.Framing.Slot, Guard: p.Framing.Guard}
+		if k := c.Circuit; k.Routing == opswitch.Spray {
+			system.Dimensions = max(int(k.Dimensions), 1)
+			return system, p.Node.Rotates && (t.Destinations == traffic.Uniform || t.Destinations == traffic.Permutation)
+		}
 		even := t.Destinations == traffic.Uniform || t.Destinations == "" && !p.Source.Converges
-		return system, p.Node.Rotates && p.Node.Timetabled && even
+		return system, c.Circuit.Schedule == opswitch.Rotor && p.Node.Rotates && p.Node.Timetabled && even
 	}
 	if system.Arrivals != theory.Other && (t.Destinations != traffic.Uniform || t.SkipSelf || !p.Alike) {
 		system.Groups = p.groups(scale)

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"opsemu.example/opsemu/internal/emulate/fabric"
 	"opsemu.example/opsemu/internal/emulate/wire"
@@ -45,9 +46,22 @@ func (p *Plan) buildHosts() error {
 	s.Hosts.PerPort, s.Hosts.PerByte = int(first.Section.HostsPerPort), wire.PerByte(first.Section.HostRate)
 	hosts := fabric.Hosts{Count: s.Outputs * s.Hosts.PerPort, PerByte: s.Hosts.PerByte}
 	var err error
-	hosts.Queues, err = p.outputQueues(p.hostBuffer(), hosts.Count, hosts.PerByte, p.Node.StoreAndForward)
-	s.Hosts.Layout = hosts.Layout(s.Fabric, s.Treats)
+	hosts.Queues, err = p.outputQueues(p.hostBuffer(), p.hostClasses(), hosts.Count, hosts.PerByte, p.Node.StoreAndForward)
+	s.Hosts.Layout, s.Hosts.ShortBelow = hosts.Layout(s.Fabric, p.hostClasses()), p.Node.ShortBelow
 	return err
+}
+
+// hostClasses returns the classes of the hosts' queues. Where short flows go first, each class comes again,
+// with a lower priority, for its other flows.
+func (p *Plan) hostClasses() wire.Classes {
+	treats := p.Setup.Treats
+	classes := slices.Clone(treats)
+	for i := 0; p.Node.ShortBelow > 0 && i < len(treats); i++ {
+		bulk := treats[i]
+		bulk.Level = min(bulk.Level+treats.Levels(), wire.MaxClasses-1)
+		classes = append(classes, bulk)
+	}
+	return classes
 }
 
 func (p *Plan) checkSameHosts(first, m *Member) error {

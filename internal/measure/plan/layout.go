@@ -38,15 +38,15 @@ func (p *Plan) packetSwitch() (*fabric.PacketSwitch, error) {
 		return nil, nil
 	}
 	perByte := wire.PerByte(c.Rate)
-	queues, err := p.outputQueues(opswitch.Buffer{Packets: c.Packets}, p.Setup.Outputs, perByte, false)
+	queues, err := p.outputQueues(opswitch.Buffer{Packets: c.Packets}, p.Setup.Treats, p.Setup.Outputs, perByte, false)
 	return &fabric.PacketSwitch{Blueprint: queues, PerByte: perByte}, err
 }
 
 // outputQueues builds a node with a queue for each of some unslotted links. The classes keep their
 // priorities there, and their reserves if those are places in this buffer.
-func (p *Plan) outputQueues(buffer opswitch.Buffer, links int, perByte float64, reserves bool) (wire.Blueprint, error) {
+func (p *Plan) outputQueues(buffer opswitch.Buffer, classes wire.Classes, links int, perByte float64, reserves bool) (wire.Blueprint, error) {
 	site := part.Site{Fabric: wire.Fabric{Inputs: 1, Outputs: links, Wavelengths: 1, Timing: wire.Timing{PerByte: perByte}}}
-	for _, class := range p.Setup.Treats {
+	for _, class := range classes {
 		if !reserves {
 			class.Yield = 0
 		}

@@ -6,6 +6,7 @@ import (
 
 	"opsemu.example/opsemu/fdl"
 	"opsemu.example/opsemu/internal/emulate/part"
+	"opsemu.example/opsemu/internal/emulate/random"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/workload"
@@ -25,6 +26,8 @@ func (p *Plan) buildNodes() error {
 	var err error
 	site.Circuits.Slot, site.Circuits.Guard = p.Framing.Slot, p.Framing.Guard
 	if p.Node.Circuits {
+		site.Draws = random.Seed{Design: p.Seed}.Stream(random.Schedule, 0)
+		site.Delay = units.Time(p.Link.Length) + p.Switch.ProcessingTime
 		if err := p.readSchedule(&site.Circuits); err != nil {
 			return err
 		}
@@ -62,6 +65,9 @@ func (p *Plan) readSchedule(slots *wire.CircuitSlots) error {
 		}
 	}
 	rows := max(len(slots.Rows), p.Setup.Inputs)
+	if p.Switch.Circuit.Schedule == opswitch.Opera {
+		rows *= p.Setup.Wavelengths
+	}
 	if slots.Lengths == nil && float64(rows)*float64(slots.Slot) > float64(6*longest) {
 		return fault.Key("framing.slot", "a cycle of %d such slots is past the limit of 6 hours; shorten the slot", rows)
 	}

@@ -115,6 +115,9 @@ type Hop struct {
 type Backlog struct {
 	Max       int           `json:"max"`        // packets waiting, those being sent excluded
 	DrainTime units.Seconds `json:"drain_time"` // from then until none waited
+	// PortBytes is the most that waited at one port of a circuit switch, over all its queues. A resident
+	// flow's unsent bytes are not there yet.
+	PortBytes *int64 `json:"port_bytes,omitzero"`
 	// AtInput is the most packets that waited on one input, before the node, in the first replication.
 	// It is there with a series, unless all the traffic is flows.
 	AtInput *int64 `json:"at_input,omitzero"`

@@ -114,7 +114,7 @@ func (p *Sized) pause() units.Time {
 }
 
 // findRelayQueues holds what the circuits must carry against all their time. What a pair's own circuit
-// has no room for crosses two others.
+// has no room for crosses two others at least.
 func (p *Sized) findRelayQueues(q *Queues, loads [][]float64) {
 	var offered, needed, capacity float64
 	for input, row := range loads {
@@ -122,7 +122,7 @@ func (p *Sized) findRelayQueues(q *Queues, loads [][]float64) {
 			share := p.share(input, output)
 			capacity += share
 			offered += load
-			needed += load + max(load-share, 0)
+			needed += max(load*p.Setup.Node.Circuits.Hops(input, output), 2*load-share)
 		}
 	}
 	if offered < 1e-12 {
@@ -130,5 +130,5 @@ func (p *Sized) findRelayQueues(q *Queues, loads [][]float64) {
 	}
 	service := p.Hold / float64(p.Setup.Wavelengths) * needed / offered
 	fabric := station{Queue{"", needed / capacity, false, circuitRemedy}, service, p.circuitPlaces(), p.Source.Scripted}
-	p.add(q, fabric, p.Setup.Inputs, func() string { return "the two-hop circuits" })
+	p.add(q, fabric, p.Setup.Inputs, func() string { return "the circuits, with all their hops" })
 }

@@ -58,6 +58,9 @@ func (p *Sized) inFlight() (packets float64) {
 // transit returns about the longest that a packet is under way, its waits apart.
 func (p *Sized) transit() float64 {
 	s := &p.Setup
+	if p.Node.Relays {
+		return float64(s.Node.Circuits.Transit(s.PerNode + picoseconds(p.Hold)))
+	}
 	if s.Graph == nil || p.Source.Calls {
 		return 0
 	}

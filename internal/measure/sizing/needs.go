@@ -87,7 +87,7 @@ func (p *Sized) cooldown(warmup, span units.Time) units.Time {
 		// A warm-up that had to be lengthened says that the estimate was too short.
 		settling := float64(warmup) - p.needs.lead
 		cooldown = max(min(p.Queues.Relaxation, float64(span)), settling/warmupRelaxations) + transit
-		if transit > 0 { // on its last fibre a packet meets no other
+		if transit > 0 && !p.Node.Relays { // on its last fibre a packet meets no other
 			cooldown -= float64(s.Graph.Shortest())
 		}
 	}

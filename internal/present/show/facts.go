@@ -44,6 +44,9 @@ func Facts(r *opsemu.Result) (facts []Fact) {
 	if b := r.Backlog; b != nil && b.Max > 0 {
 		say("backlog", "at most %s at one queue, drained %v later.", Plural(b.Max, "packet"), b.DrainTime)
 	}
+	if b := r.Backlog; b != nil && b.PortBytes != nil && *b.PortBytes > 0 {
+		say("at the ports", "at most %s bytes waited at one port, over all its queues.", Count(*b.PortBytes))
+	}
 	if b := r.Backlog; b != nil && b.AtInput != nil && *b.AtInput > 1 {
 		say("at the inputs", "up to %s waited on one input, before the node%s.",
 			Plural(*b.AtInput, "packet"), inFirstReplication(r))

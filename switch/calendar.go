@@ -1,0 +1,81 @@
+package opswitch
+
+import (
+	"opsemu.example/opsemu/internal/emulate/wire"
+	"opsemu.example/opsemu/units"
+)
+
+// A calendar tells when the circuits of a cycle can carry a packet, their outages allowed for.
+type calendar struct {
+	*cycle
+	failures *failures
+}
+
+// firstStart returns the earliest time from t on at which a packet can start from one port to another, or Never.
+func (c *calendar) firstStart(input, output int, t, length units.Time) units.Time {
+	first := wire.Never
+	for wavelength := range c.leads {
+		windows := c.windowsOf(input, output, wavelength)
+		w, ok := c.next(windows, wavelength, t, length)
+		for ok && c.failures.down(output, wavelength, w.from) {
+			w, ok = c.next(windows, wavelength, c.failures.up(output, wavelength, w.from), length)
+		}
+		if ok {
+			first = min(first, w.from)
+		}
+	}
+	return first
+}
+
+// works reports whether some wavelength that ever joins two ports has no outage now.
+func (c *calendar) works(input, output int, now units.Time) bool {
+	for wavelength := range c.leads {
+		if len(c.windowsOf(input, output, wavelength)) > 0 && !c.failures.down(output, wavelength, now) {
+			return true
+		}
+	}
+	return false
+}
+
+// openNow fills a graph with the circuits that are open now, and returns until when no circuit opens or closes.
+func (c *calendar) openNow(g *portGraph, now units.Time) (until units.Time) {
+	g.empty()
+	until = c.failures.nextChange(now)
+	for wavelength := range c.leads {
+		row, _, rowEnd := c.rowAt(wavelength, now)
+		until = min(until, rowEnd)
+		for port := range c.ports {
+			peer := c.peer(row, port, wavelength)
+			if peer == dark || c.failures.down(peer, wavelength, now) {
+				continue
+			}
+			switch w, ok := c.next(c.windowsOf(port, peer, wavelength), wavelength, now, 1); {
+			case !ok:
+			case w.from == now:
+				g.add(port, peer)
+			default:
+				until = min(until, w.from)
+			}
+		}
+	}
+	return until
+}
+
+// comingPeers yields the peers of a port in the rows that begin between t and a limit, within one cycle.
+// It may yield a peer several times.
+func (c *calendar) comingPeers(port int, t, limit units.Time) func(yield func(int) bool) {
+	return func(yield func(int) bool) {
+		rows := len(c.starts) - 1
+		for wavelength := range c.leads {
+			row, start, _ := c.rowAt(wavelength, t)
+			for left, last := rows, dark; left > 0 && start < limit; left-- {
+				peer := c.peer(row, port, wavelength)
+				if peer != dark && peer != last && !yield(peer) {
+					return
+				}
+				start += c.starts[row+1] - c.starts[row]
+				row, last = after(row, rows), peer
+			}
+		}
+	}
+}

@@ -1,0 +1,192 @@
+package opswitch
+
+import (
+	"slices"
+
+	"opsemu.example/opsemu/internal/emulate/slab"
+	"opsemu.example/opsemu/internal/emulate/wire"
+	"opsemu.example/opsemu/units"
+)
+
+// A tier is the traffic of a circuit switch that has one routing, and queues of its own: the short
+// flows, which go first, or all the rest.
+type tier struct {
+	routing Routing
+	router  wire.Router // nil if packets wait for their destination's circuit
+	edges   []*edge     // by pair, made on first use
+	pending []bitset    // for each port, the outputs for which it has packets of its own
+	own     []int       // how many those are
+
+	cursors []int  // two-hop: for each port, the destination that it last offloaded for
+	none    bitset // of ports
+}
+
+func (n *circuitSwitch) addTiers(k *Circuit) {
+	for _, routing := range slices.Backward(k.routings()) {
+		n.bulk = &tier{
+			routing: routing, edges: make([]*edge, n.Inputs*n.Outputs), pending: newBitsets(n.Inputs, n.Outputs),
+			own: make([]int, n.Inputs), cursors: make([]int, n.Inputs), none: newBitsets(1, n.Outputs)[0],
+		}
+		n.tiers = append(n.tiers, n.bulk)
+		n.offloads, n.sprays = n.offloads || routing == TwoHop, n.sprays || routing == Spray
+	}
+	if k.ShortFlows != nil {
+		n.shortBelow = k.ShortFlows.Below
+	}
+}
+
+// followCycle puts the node under a cycle, and gives its tiers their routers. A relay can send a packet
+// on a given delay after its last bit left the port before.
+func (n *circuitSwitch) followCycle(r *reach, delay units.Time) *circuitSwitch {
+	n.cycle = r
+	for _, t := range n.tiers {
+		switch calendar := (&calendar{r.cycle, n.failures}); t.routing {
+		case Shortest, Spray:
+			t.router = newShortest(calendar, &n.Timing)
+		case Earliest:
+			t.router = newEarliest(newShortest(calendar, &n.Timing), int(r.MaxHops), delay, &n.stream)
+		}
+	}
+	return n.obey(r, r.longestRow)
+}
+
+func (n *circuitSwitch) tierOf(p *wire.Packet) *tier {
+	if n.shortBelow > 0 && n.flowSize(p) < n.shortBelow {
+		return n.tiers[0]
+	}
+	return n.bulk
+}
+
+// route returns the edge at which an entry waits at its port.
+func (n *circuitSwitch) route(t *tier, p *wire.Packet, now units.Time) *edge {
+	if t.router == nil {
+		return n.edgeOf(t, int(p.Input), int(p.Output))
+	}
+	if !p.Resident() {
+		return n.nextEdge(t, p, n.out.Carrier.Journey(p), now)
+	}
+	portion, j := n.portions.At(p.Tag), &n.journey
+	j.Output, j.Size, j.Via = p.Output, portion.NextSize(), portion.via
+	e := n.nextEdge(t, p, j, now)
+	portion.via = j.Via
+	return e
+}
+
+func (n *circuitSwitch) nextEdge(t *tier, p *wire.Packet, j *wire.Journey, now units.Time) *edge {
+	n.exits = t.router.Exits(n.exits[:0], int(p.Input), j, now)
+	return n.edgeOf(t, int(p.Input), n.exits[0])
+}
+
+// drawVia returns the port through which a sprayed packet goes. If that is its own, it is there already.
+func (n *circuitSwitch) drawVia(input uint16) uint16 {
+	if via := uint16(n.stream.IntN(n.Inputs)); via != input {
+		return via
+	}
+	return wire.Nowhere
+}
+
+// spray splits a resident flow by the ports that its packets draw, and queues each part.
+func (n *circuitSwitch) spray(t *tier, entry wire.Packet) {
+	whole := n.portions.Take(entry.Tag)
+	places := map[uint16]slab.Handle{}
+	var entries []wire.Packet
+	for range whole.packets {
+		via := n.drawVia(entry.Input)
+		if places[via] == 0 {
+			entry.Tag = n.portions.Add(portion{Share: whole.Share, via: via})
+			places[via] = entry.Tag
+			entries = append(entries, entry)
+		}
+		n.portions.At(places[via]).packets++
+	}
+	for i := range entries {
+		n.queueOwn(n.route(t, &entries[i], entry.At), &entries[i], entry.At)
+	}
+}
+
+// land queues a packet whose last bit has reached a relay. Under two-hop routing it has its place already.
+func (n *circuitSwitch) land(p wire.Packet, now units.Time) {
+	t := n.tierOf(&p)
+	e := n.route(t, &p, now)
+	if t.router == nil || n.takePlace(e, &p) {
+		n.push(&e.relayed, &p)
+		n.alert(e)
+	}
+}
+
+// choosesAnew reports whether what waits at an edge is routed again when its window ends. A resident
+// flow's packets are routed only as they leave, so under shortest it may turn to another next port.
+func (e *edge) choosesAnew() bool {
+	return e.tier.routing == Earliest || e.tier.routing == Shortest && e.resident > 0
+}
+
+// reroute has the entries at an edge choose their next port again, in their order. Those that pass a
+// test do so, and the others stay.
+func (n *circuitSwitch) reroute(e *edge, now units.Time, chooses func(*wire.Packet) bool) {
+	destination := func(p *wire.Packet) *edge {
+		if !chooses(p) {
+			return e
+		}
+		to := n.route(e.tier, p, now)
+		if to == e || p.Resident() {
+			return to
+		}
+		n.leavePlace(e, p.Size)
+		if p.At = now; !n.takePlace(to, p) {
+			return nil
+		}
+		return to
+	}
+	for _, p := range n.takeAll(&e.relayed) {
+		if to := destination(&p); to != nil {
+			n.push(&to.relayed, &p)
+			n.alert(to)
+		}
+	}
+	for _, p := range n.takeAllOwn(e) {
+		if to := destination(&p); to != nil {
+			n.queueOwn(to, &p, now)
+		}
+	}
+	n.touch(e)
+}
+
+// takeAll empties a queue. The result holds until the next call.
+func (n *circuitSwitch) takeAll(q *queue) []wire.Packet {
+	n.taken = n.taken[:0]
+	for q.waiting > 0 {
+		n.taken = append(n.taken, *n.pop(q, q.first()))
+	}
+	return n.taken
+}
+
+// takeAllOwn is takeAll for an edge's own packets and flows.
+func (n *circuitSwitch) takeAllOwn(e *edge) []wire.Packet {
+	if e.waiting == 0 {
+		return nil
+	}
+	for _, first := range n.takeAll(&e.queue) {
+		if flow := n.flowOf(&first); flow != 0 {
+			for behind := n.behind[flowAt{e, flow}]; behind.Len() > 0; {
+				n.taken = append(n.taken, n.store.Pop(&behind))
+			}
+			delete(n.behind, flowAt{e, flow})
+		}
+	}
+	n.unclaim(e)
+	return n.taken
+}
+
+// missed reroutes what still waits at an edge when its window has ended.
+func (n *circuitSwitch) missed(e *edge, now units.Time) {
+	n.reroute(e, now, func(p *wire.Packet) bool { return e.tier.routing == Earliest || p.Resident() })
+}
+
+// rerouteAll has every routed packet choose again, since a circuit has failed or been repaired.
+func (n *circuitSwitch) rerouteAll(now units.Time) {
+	for _, e := range n.used {
+		if e.tier.router != nil && e.holds() {
+			n.reroute(e, now, func(*wire.Packet) bool { return true })
+		}
+	}
+}
