@@ -10,6 +10,7 @@ import (
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/designtest"
+	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
 )
 
@@ -215,6 +216,12 @@ func TestAWindowOfAFile(t *testing.T) {
 		r, packets, rows := watched(t, d, 0)
 		if r.Packets.Offered != 10 || rows[0].Time != 2.5 || packets[0].Time != 2500*units.Millisecond || len(rows) < 500 || len(rows) > 1500 {
 			t.Errorf("%d packets from %v, in %d rows from %v", r.Packets.Offered, packets[0].Time, len(rows), rows[0].Time)
+		}
+		if d.Traffic.Model == traffic.Pcap {
+			d.Traffic.PortsBy = traffic.ByCopies
+			if r, _, rows := watched(t, d, 0); r.Packets.Offered != 20 || rows[0].Time != 2.5 {
+				t.Errorf("two copies play %d packets, from %v", r.Packets.Offered, rows[0].Time)
+			}
 		}
 		d.Traffic.Start, d.Traffic.End = 4*units.Second, 0
 		if _, err := opsemu.Run(t.Context(), d); err == nil || !strings.Contains(err.Error(), "traffic.start") {

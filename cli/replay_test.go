@@ -55,11 +55,12 @@ func TestFramesLeadBackToWireshark(t *testing.T) {
 func TestBadRecordsAreRefusedAndLeaveNothing(t *testing.T) {
 	clash(t)
 	for args, phrase := range map[string]string{
-		"--series s.csv --interval 1ns":       "10 million rows",
-		"--series s.csv --interval 0":         "above 0",
-		"--interval 1s":                       "add --series",
-		"--series s.csv --departures ./s.csv": "a file of its own",
-		"--frames f.pcap":                     "end it in .pcapng",
+		"--series s.csv --interval 1ns":              "10 million rows",
+		"--series s.csv --interval 0":                "above 0",
+		"--series s.csv --interval 1s --interval 2s": "cannot repeat",
+		"--interval 1s":                              "add --series",
+		"--series s.csv --departures ./s.csv":        "a file of its own",
+		"--frames f.pcap":                            "end it in .pcapng",
 		"--frames f.pcapng --set traffic.model=poisson --set traffic.load=0.5": "--frames",
 		"--frames f.pcapng --set traffic.ports_by=copies":                      "traffic.ports_by",
 		"--frames f.pcapng --set traffic.start=2s":                             "traffic.start",

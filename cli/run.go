@@ -8,6 +8,7 @@ import (
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/study/audit"
+	"opsemu.example/opsemu/units"
 )
 
 func runCommand(c *console) *cobra.Command {
@@ -33,13 +34,8 @@ cards say what would mend it.`,
 	pathFlag(cmd, &job.Flows, "flows", "record each flow of the first replication in a .csv `FILE`")
 	pathFlag(cmd, &job.Series, "series", "record the first replication, interval by interval, in a .csv `FILE`")
 	pathFlag(cmd, &job.Frames, "frames", "copy the capture to a .pcapng `FILE`, with each frame's fate as a comment")
-	cmd.Flags().Func("interval", "the `TIME` of each row of --series, on the file's clock (default: about 1,000 rows)",
-		func(text string) error {
-			if err := job.Interval.UnmarshalText([]byte(text)); err != nil || job.Interval > 0 {
-				return err
-			}
-			return errors.New("write a time above 0, such as 10ms")
-		})
+	cmd.Flags().Var((*spanValue)(&job.Interval), "interval",
+		"the `TIME` of each row of --series, on the file's clock (default: about 1,000 rows)")
 	cmd.Flags().BoolVar(&job.Enforce, "enforce", false, "if a contract is not met, apply the first card and run again")
 	cmd.MarkFlagDirname("out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -55,4 +51,23 @@ cards say what would mend it.`,
 		return job.Do(cmd.Context())
 	}
 	return cmd
+}
+
+// A spanValue is the value of a flag that takes a time above 0.
+type spanValue units.Time
+
+func (*spanValue) Type() string { return "time" }
+
+func (v *spanValue) String() string {
+	if *v == 0 {
+		return ""
+	}
+	return units.Time(*v).String()
+}
+
+func (v *spanValue) Set(text string) error {
+	if err := (*units.Time)(v).UnmarshalText([]byte(text)); err != nil || *v > 0 {
+		return err
+	}
+	return errors.New("write a time above 0, such as 10ms")
 }

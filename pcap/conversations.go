@@ -1,6 +1,7 @@
 package pcap
 
 import (
+	"math/bits"
 	"net/netip"
 	"strconv"
 
@@ -26,14 +27,21 @@ func flowOf(h *capture.Headers) uint32 {
 	if h.Source.V6 {
 		rest = mix(mix(mix(rest, 0), h.Source.High), h.Destination.High)
 	}
-	const odd = 0xd6e8feb86659fd93 // keeps the two addresses from cancelling
-	return max(uint32(mix(mix(rest*odd, h.Source.Low), h.Destination.Low)), 1)
+	return max(uint32(fold(fold(h.Source.Low, h.Destination.Low), rest)), 1)
+}
+
+// fold hashes two words by one wide product, which is cheaper than mix. The constants keep either from being 0.
+func fold(a, b uint64) uint64 {
+	high, low := bits.Mul64(a^0xd6e8feb86659fd93, b^0x9e3779b97f4a7c15)
+	return high ^ low
 }
 
 // A Watchlist holds the conversations that a Reader is to name, by their [traffic.Packet.Flow].
 type Watchlist struct {
 	Conversations map[uint32]*Conversation
-	sieve         [1 << 14]bool // by the low bits of a flow; it spares most packets the map
+	// Alone passes over all other packets. That is faster, but those that play may then have other times.
+	Alone bool
+	sieve [1 << 14]bool // by the low bits of a flow; it spares most packets the map
 }
 
 // NewWatchlist returns a list of conversations that have no names yet.
@@ -54,10 +62,17 @@ func (w *Watchlist) Find(flow uint32) *Conversation {
 	return w.Conversations[flow]
 }
 
-func (w *Watchlist) name(flow uint32, h *capture.Headers) {
+// admits names a packet's conversation if that is on the list, and reports whether the packet is to play.
+func (w *Watchlist) admits(flow uint32, h *capture.Headers) bool {
 	c := w.Find(flow)
+	if c != nil && c.Protocol == "" {
+		c.name(h)
+	}
+	return c != nil || !w.Alone
+}
+
+func (c *Conversation) name(h *capture.Headers) {
 	switch {
-	case c == nil || c.Protocol != "":
 	case !h.IP:
 		c.Protocol = "not IP"
 	default:

@@ -70,7 +70,7 @@ func (c *copies) next(p *traffic.Packet) error {
 	first := &c.due[0]
 	ch := &c.channels[first.channel]
 	h := c.at(ch.index)
-	*p = traffic.Packet{Time: first.time - c.start, Size: units.Size(h.size), Input: ch.input, Output: int(h.output)}
+	*p = traffic.Packet{Time: first.time - c.start + c.file.lead, Size: units.Size(h.size), Input: ch.input, Output: int(h.output)}
 	p.Flow, p.Frame = h.flow, h.frame
 	if c.classes != nil {
 		p.Class = c.classes[ch.index]
@@ -114,7 +114,7 @@ func (c *copies) load() error {
 		if c.count%pageSize == 0 {
 			c.pages = append(c.pages, new([pageSize]held))
 		}
-		*c.at(c.count) = held{p[0].Time, uint32(p[0].Size), p[0].Flow, p[0].Frame, int32(p[0].Output)}
+		*c.at(c.count) = held{p[0].Time - c.file.lead, uint32(p[0].Size), p[0].Flow, p[0].Frame, int32(p[0].Output)}
 		if c.file.classes != nil {
 			c.classes = append(c.classes, p[0].Class)
 		}
@@ -122,7 +122,7 @@ func (c *copies) load() error {
 	}
 	span := c.at(c.count - 1).time
 	seam := span / units.Time(max(c.count-1, 1))
-	if seam > units.MaxTime-span {
+	if seam > units.MaxTime-span-c.file.lead {
 		return c.file.tooLong()
 	}
 	c.period = span + seam

@@ -100,8 +100,7 @@ func Open(path string, o Options) (*Reader, error) {
 }
 
 // Read implements [traffic.Source]. Times start at 0, or with Start at the first frame's own, and never go back.
-// The pieces of a split frame
-// all have the frame's time. A capture that lasts longer than [units.MaxTime] is an error.
+// The pieces of a split frame all have the frame's time. A capture that lasts longer than [units.MaxTime] is an error.
 func (r *Reader) Read(packets []traffic.Packet) (n int, _ error) {
 	if r.segment == 0 && r.err == nil {
 		n, r.err = r.frames.Read(packets)

@@ -1,6 +1,9 @@
 package pcap
 
-import "opsemu.example/opsemu/units"
+import (
+	"opsemu.example/opsemu/internal/input/reorder"
+	"opsemu.example/opsemu/units"
+)
 
 const (
 	ethernetFrame = 1514
@@ -12,6 +15,7 @@ const (
 type Repairs struct {
 	segment units.Size // at which offloaded frames are split
 	strays  []gap      // the silences around stray timestamps, as they are to play
+	sorted  bool       // its records are in order of time, and need not be held back
 }
 
 // Needed reports whether they change anything.
@@ -25,10 +29,19 @@ func (r *Reader) Repairs(rescaled bool) (repairs Repairs) {
 	if r.mtu == 0 && t.offloaded > 0 {
 		repairs.segment = t.segment()
 	}
+	repairs.sorted = t.sorter.OutOfOrder()+t.farOut == 0
 	if rescaled {
 		repairs.strays = t.longest.strays(t.packets, t.now)
 	}
 	return repairs
+}
+
+// sortingWindow returns how many records to hold back. A short window stays in the processor's cache.
+func (r Repairs) sortingWindow() int {
+	if r.sorted {
+		return batchSize
+	}
+	return reorder.Window
 }
 
 // segment returns the size of the capture's full frames: the commonest from Ethernet's upwards,

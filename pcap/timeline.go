@@ -36,7 +36,6 @@ type timeline struct {
 	window window
 	watch  *Watchlist
 	lead   units.Time // is added to the played times
-	leads  bool       // it starts where the window does
 	flows  bool       // packets need their Flow, which a survey does without
 	marks  []Mark
 
@@ -62,9 +61,9 @@ type timeline struct {
 func newTimeline(path string, file *capture.Reader, ports *ports, classes *classifier, o Options) *timeline {
 	return &timeline{
 		path: path, file: file, ports: ports, classes: classes, maxGap: o.MaxGap, cuts: o.Repairs.strays, played: undated,
-		window: window{start: o.Start, end: o.End}, watch: o.Watch, leads: o.Start > 0 && o.PortsBy != traffic.ByCopies,
+		window: window{start: o.Start, end: o.End}, watch: o.Watch,
 		flows:  o.Flows || o.Watch != nil || !ports.single,
-		sorter: reorder.New[entry](reorder.Window),
+		sorter: reorder.New[entry](o.Repairs.sortingWindow()),
 		census: census{tunnels: map[tunnel]int64{}},
 	}
 }
@@ -187,8 +186,8 @@ func (t *timeline) convert(records []capture.Record) (n int) {
 		if t.flows {
 			item.Record.flow = flowOf(&record.Headers)
 		}
-		if t.watch != nil {
-			t.watch.name(item.Record.flow, &record.Headers)
+		if t.watch != nil && !t.watch.admits(item.Record.flow, &record.Headers) {
+			continue
 		}
 		item.Record.class = t.items[i].Record.class
 		if !record.Timed {
@@ -234,7 +233,7 @@ func (t *timeline) gapTo(at capture.Stamp) (wait units.Time, jumps bool) {
 // mark ties the present to a stamp. A window begins at its own time, so that outages stay in place.
 func (t *timeline) mark(at capture.Stamp) {
 	own := t.window.own(at)
-	if t.leads && t.marks == nil {
+	if t.window.start > 0 && t.marks == nil {
 		t.lead = min(own.Sub(capture.Stamp{}), units.MaxTime)
 	}
 	t.marks = append(t.marks, Mark{t.now + t.lead, own})

@@ -33,7 +33,7 @@ const described = basics + `
 	traffic.model traffic.destinations traffic.hot_share traffic.matrix traffic.matrix_file traffic.burst_shape
 	traffic.holding traffic.message traffic.period traffic.shaper
 	traffic.file traffic.file_unit traffic.interpolation traffic.ports_by traffic.hosts traffic.speedup traffic.max_gap
-	traffic.mtu traffic.time_unit traffic.overhead traffic.decapsulate traffic.resident=false `
+	traffic.start traffic.end traffic.mtu traffic.time_unit traffic.overhead traffic.decapsulate traffic.resident=false `
 
 var (
 	exactKeys = keys.NewGrant(described)

@@ -12,6 +12,7 @@ import (
 const (
 	mostMoments = 5
 	remembered  = 32 // packets that each output last sent, among which a lost one's rivals are sought
+	mostOpen    = 8  // moments of one output that take losses, which queues at the inputs bring out of order of birth
 	mostFlows   = 64 // of a moment, past which its filter names no addresses
 )
 
@@ -25,9 +26,9 @@ type moments struct {
 }
 
 type output struct {
-	recent        [remembered]sent
-	count, judged uint // packets sent, and of those the ones that were tried as rivals
-	moment        moment
+	recent [remembered]sent
+	count  uint      // packets sent
+	open   []*moment // the oldest first
 }
 
 type sent struct {
@@ -38,12 +39,14 @@ type sent struct {
 
 // A moment is losses at one output, with the packets that the lost ones met there.
 type moment struct {
-	output           int
-	from, first, end units.Time // the births of its first packet, of its first lost one and of its last one
-	dropped          int64
-	drops            [wire.Fates]int64
-	inputs           *big.Int // a bit for each
-	flows            []uint32 // in a capture; at most one more than mostFlows
+	output      int
+	from, end   units.Time // the births of its first packet and its last
+	first, last units.Time // and of those that were lost
+	judged      uint       // the output's sent packets that were tried as rivals
+	dropped     int64
+	drops       [wire.Fates]int64
+	inputs      *big.Int // a bit for each
+	flows       []uint32 // in a capture; at most one more than mostFlows
 }
 
 func sentOf(o *wire.Outcome) sent { return sent{o.Born, o.Start, o.Size, uint32(o.Tag), o.Input} }
@@ -64,21 +67,27 @@ func (ms *moments) lose(o *wire.Outcome) {
 		return
 	}
 	out := &ms.outputs[o.Output]
-	m := &out.moment
-	if m.dropped == 0 || o.Born-m.first > ms.longest {
-		ms.rank(m)
-		*m = moment{output: int(o.Output), from: o.Born, first: o.Born, inputs: new(big.Int)}
-		out.judged = 0
+	i := slices.IndexFunc(out.open, func(m *moment) bool { return max(m.last, o.Born)-min(m.first, o.Born) <= ms.longest })
+	if i < 0 {
+		if len(out.open) == mostOpen {
+			ms.rank(out.open[0])
+			out.open = slices.Delete(out.open, 0, 1)
+		}
+		i = len(out.open)
+		out.open = append(out.open, &moment{output: int(o.Output), from: o.Born, first: o.Born, inputs: new(big.Int)})
 	}
+	m := out.open[i]
+	m.first = min(m.first, o.Born)
+	m.last = max(m.last, o.Born)
 	m.dropped++
 	m.drops[o.Fate]++
 	m.include(sentOf(o))
-	for i := max(out.judged, max(out.count, remembered)-remembered); i < out.count; i++ {
+	for i := max(m.judged, max(out.count, remembered)-remembered); i < out.count; i++ {
 		if rival := out.recent[i%remembered]; rival.born <= o.Start && rival.start+ms.timing.Hold(rival.size) > o.At {
 			m.include(rival)
 		}
 	}
-	out.judged = out.count
+	m.judged = out.count
 }
 
 func (m *moment) include(s sent) {
@@ -94,9 +103,6 @@ func (m *moment) include(s sent) {
 
 // rank keeps a moment that has ended, if it is among the worst.
 func (ms *moments) rank(m *moment) {
-	if m.dropped == 0 {
-		return
-	}
 	place, _ := slices.BinarySearchFunc(ms.worst, *m, func(a, b moment) int {
 		return cmp.Or(cmp.Compare(b.dropped, a.dropped), cmp.Compare(a.first, b.first), a.output-b.output)
 	})
@@ -108,7 +114,9 @@ func (ms *moments) rank(m *moment) {
 
 func (ms *moments) finish() []moment {
 	for i := range ms.outputs {
-		ms.rank(&ms.outputs[i].moment)
+		for _, m := range ms.outputs[i].open {
+			ms.rank(m)
+		}
 	}
 	return ms.worst
 }

@@ -23,7 +23,7 @@ var scopes = []keys.Scope[Design]{
 	{Keys: "run.packets run.duration", Needs: "when no class plays once beside steady ones, " +
 		"for such a run lasts until it is done",
 		Applies: func(d *Design) bool { return !d.Mixed() }},
-	{Keys: "run.replications", Needs: steady + ", or a capture, whose hosts each replication hashes afresh",
+	{Keys: "run.replications", Needs: "when traffic.model is a steady generator or pcap",
 		Applies: func(d *Design) bool {
 			return !part.SourceOf(d.Traffic).Once || d.Run.Replications == 1 || d.Traffic.Model == traffic.Pcap
 		}},

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -95,9 +96,10 @@ func (s Strips) timeScale() scale {
 	}
 	origin, axis := 0.0, Axis{Label: s.Time, Unit: Seconds}
 	if math.Abs(times.low) > 50*(times.high-times.low) {
-		step := math.Pow(10, math.Ceil(math.Log10(times.high-times.low)))
+		decade := int(math.Ceil(math.Log10(times.high - times.low)))
+		step := math.Pow10(decade)
 		origin = math.Floor(times.low/step+1e-6) * step
-		axis.Label += " after " + number(origin) + " s"
+		axis.Label += ", less " + strconv.FormatFloat(origin, 'f', max(-decade, 0), 64) + " s"
 	}
 	x := axis.linear(times.low-origin, times.high-origin)
 	x.min += origin
@@ -120,8 +122,9 @@ func (s Strip) scale() scale {
 	if s.Y.Whole {
 		step = max(step, 1)
 	}
-	top := 1.08 * cmp.Or(most, unit)
-	return scale{label: label, max: top, ticks: steps(0, top, step, unit)}
+	// The room above the last tick keeps its label clear of the strip above.
+	top := 1.03 * cmp.Or(most, unit)
+	return scale{label: label, max: 1.1 * top, ticks: steps(0, top, step, unit)}
 }
 
 func (s Strips) legend() (l legend) {
@@ -173,11 +176,6 @@ func (s stripPlotter) Plot(c draw.Canvas, _ *plot.Plot) {
 		from, to := at(l.From, 0), at(l.To, l.Value)
 		return box(from, vg.Point{X: max(to.X, from.X+0.8), Y: to.Y})
 	}
-	for _, outage := range s.Outages {
-		if outage.From < s.x.max && outage.To > s.x.min {
-			c.FillPolygon(outageColour, bar(Level{outage.From, outage.To, s.y.max}))
-		}
-	}
 	var named []vg.Rectangle
 	for _, m := range s.Marks {
 		c.FillPolygon(markColour, bar(Level{m.From, m.To, s.y.max}))
@@ -186,6 +184,11 @@ func (s stripPlotter) Plot(c draw.Canvas, _ *plot.Plot) {
 		if s.top && !slices.ContainsFunc(named, func(other vg.Rectangle) bool { return overlap(place, other) }) {
 			c.FillText(lettering, head.Add(vg.Point{X: -lettering.Width(m.Name) / 2, Y: 1}), m.Name)
 			named = append(named, place)
+		}
+	}
+	for _, outage := range s.Outages {
+		if outage.From < s.x.max && outage.To > s.x.min {
+			c.FillPolygon(outageColour, bar(Level{outage.From, outage.To, s.y.max}))
 		}
 	}
 	for i, track := range s.strip.Tracks {
