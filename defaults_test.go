@@ -1,6 +1,8 @@
 package opsemu_test
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"math"
 	"strings"
@@ -115,4 +117,32 @@ func TestOnlyEndpointsThatCanReceiveAreOutputs(t *testing.T) {
 	r := designtest.Run(t, "network: {links: [{from: a, to: b}], directed: true}\nlink: {length: 1m}\ntraffic: {load: 0.5}\nrun: {packets: 50k}")
 	designtest.Measured(t, r, opsemu.Rho, 0.5)
 	designtest.Measured(t, r, opsemu.Goodput, 0.5/1.5)
+}
+
+// Each of 200 flows takes 1 µs alone, and one more of a given size meets the first and loses a packet.
+func TestAFlowThatNeverCompletesIsEndless(t *testing.T) {
+	for size, mean := range map[int]bool{500: true, 2000: true, 3000: false} { // which holds over 1% of the bytes
+		rows := fmt.Sprintf("src,dst,bytes,start_ns\n0,0,1000,0\n1,0,%d,500\n", size)
+		for i := 1; i < 200; i++ {
+			rows += fmt.Sprintf("0,0,1000,%d\n", 10_000*i)
+		}
+		r := designtest.Run(t, "switch: {inputs: 2, rate: 8Gbps}\ncontracts.limits: [slowdown<=2]\ntraffic: {model: flow-list, size: 1000B}",
+			"traffic.file="+designtest.Write(t, "flows.csv", rows))
+		text, err := json.Marshal(r)
+		var stored opsemu.Result
+		if err := cmp.Or(err, json.Unmarshal(text, &stored)); err != nil {
+			t.Fatal(err)
+		}
+		if fct := stored.Quantiles[opsemu.FCT]; fct.P99.Time() != units.Microsecond || !fct.P999.IsEndless() || !fct.Max.IsEndless() {
+			t.Errorf("%d B: the quantiles are %+v", size, fct)
+		}
+		fct, slowdown := r.Metrics[opsemu.FCT].Measured, r.Metrics[opsemu.Slowdown].Measured
+		if verdict := contractNamed(r, opsemu.ContentionContract); (fct != nil) != mean || (slowdown != nil) != mean || (verdict.Status == opsemu.Fail) == mean {
+			t.Errorf("%d B: the means are %v and %v, and %s", size, fct, slowdown, verdict.Reason)
+		}
+		own := r.FlowSizes[0] // of the size that has the lost flow
+		if own.Incomplete != 1 || (own.FCT.Mean != nil) != (mean && own.Flows > 0) || (own.Slowdown.P99 != nil) != (own.Flows > 0) {
+			t.Errorf("%d B: its size has %+v", size, own)
+		}
+	}
 }

@@ -167,7 +167,8 @@ func (s scene) run(t *testing.T, d opsemu.Design, err error) *opsemu.Result {
 func (s scene) agree(t *testing.T, relation string, before, after map[opsemu.Quantity]opsemu.Metric, slower float64) {
 	for q, a := range before {
 		b := after[q]
-		if a.CI95 == nil || b.CI95 == nil || !s.keeps(relation+":"+string(q)) {
+		byClass := relation == "split" && q == opsemu.Reordered // packets are in order within their class
+		if a.CI95 == nil || b.CI95 == nil || byClass || !s.keeps(relation+":"+string(q)) {
 			continue
 		}
 		factor, size := 1.0, *a.Measured

@@ -223,6 +223,12 @@ func TestSweepRecordsAFailureAndGoesOn(t *testing.T) {
 	hasColumns(t, "out", map[string]string{"loss": "|0"})
 }
 
+func TestSweepMarksAPointThatHadNotSettled(t *testing.T) {
+	inSweepFolder(t, "{switch: {inputs: 16, buffer: {packets: unlimited}}, traffic: {load: 0.1}, run: {packets: 40k, warmup: 1us}}")
+	call(t, done, "sweep", "d.yaml", "--vary", "traffic.load=0.1,0.98", "--out", "out").mentions(t, "not settled")
+	hasColumns(t, "out", map[string]string{"unsettled": "false|true"})
+}
+
 func TestSweepRemovesOnlyItsOwnOldPlots(t *testing.T) {
 	inSweepFolder(t, sweptDesign)
 	first := sweepJSON(t, done, "d.yaml", "--vary", "traffic.load=0.2,0.9", "--set", "switch.fdl.lines=2", "--out", ".")

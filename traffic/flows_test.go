@@ -45,7 +45,7 @@ func TestFlowsOnAChannelTakeTurns(t *testing.T) {
 func TestAFlowThatLosesAPacketIsIncomplete(t *testing.T) {
 	list := designtest.Write(t, "flows.txt", "0 0 2000 0\n1 0 3000 1500\n")
 	result := designtest.Run(t, "switch: {inputs: 2, rate: 8Gbps}", "traffic.model=flow-list", "traffic.size=1000B", "traffic.file="+list)
-	checkFlows(t, result, opsemu.Flows{Started: 2, Completed: 1, Incomplete: 1}, 2*us, 2*us)
+	checkFlows(t, result, opsemu.Flows{Started: 2, Completed: 1, Incomplete: 1}, 2*us, units.MaxTime)
 }
 
 func TestFlowSizesFollowTheirCDF(t *testing.T) {

@@ -1,6 +1,7 @@
 package units
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/big"
@@ -102,10 +103,30 @@ func (s Seconds) Time() Time {
 	return Time(math.Round(min(float64(s)*float64(Second), float64(MaxTime))))
 }
 
+// IsEndless reports whether s is infinite, as is the time of a flow that never completes.
+func (s Seconds) IsEndless() bool { return math.IsInf(float64(s), 1) }
+
+// MarshalJSON writes a number, or null for an endless time.
+func (s Seconds) MarshalJSON() ([]byte, error) {
+	if s.IsEndless() {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(s))
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (s *Seconds) UnmarshalJSON(text []byte) error {
+	*s = Seconds(math.Inf(1)) // which null leaves as it is
+	return json.Unmarshal(text, (*float64)(s))
+}
+
 // String gives s to four digits in a readable unit: 162.5 ns. Unlike the others, it rounds.
 func (s Seconds) String() string {
-	if s == 0 {
+	switch {
+	case s == 0:
 		return "0"
+	case s.IsEndless():
+		return "never"
 	}
 	scale, name := 1.0, "s"
 	for _, smaller := range []string{"ms", "µs", "ns", "ps"} {

@@ -22,6 +22,7 @@ const (
 	KeyDropped    Kind = "key-dropped"     // a key of the design file is left without effect
 	ModelTooLarge Kind = "model-too-large" // an exact model holds, but would cost more than run.model_work allows
 	NoSteadyState Kind = "no-steady-state" // a queue grows without end
+	Unsettled     Kind = "unsettled"       // the figures of a run still drifted
 	Enforced      Kind = "enforced"        // a card changed the design to meet its contracts
 )
 

@@ -13,9 +13,16 @@ const precision = 10
 
 // A Histogram counts times, to within 0.1%. Its maximum is exact. The zero value is empty.
 type Histogram struct {
-	counts []int64
-	max    units.Time
+	counts  []int64
+	max     units.Time // of those that end
+	endless int64
 }
+
+// Endless is the time of something that never ends. It ranks above all others.
+const Endless units.Time = math.MaxInt64
+
+// AddEndless counts a time that never ends.
+func (h *Histogram) AddEndless() { h.endless++ }
 
 func bucket(t units.Time) int {
 	shift := uint(bits.Len64(uint64(t)|1<<precision)-precision-1) & 63
@@ -52,18 +59,29 @@ func (h *Histogram) reach(t units.Time) {
 	h.counts = append(h.counts, make([]int64, bucket(h.max)+1-len(h.counts))...)
 }
 
+// Clear empties the histogram, and keeps its memory.
+func (h *Histogram) Clear() { *h = Histogram{counts: h.counts[:0]} }
+
 // Merge counts the times of other, each made longer by shift.
 func (h *Histogram) Merge(other *Histogram, shift units.Time) {
+	h.endless += other.endless
 	if len(other.counts) == 0 {
 		return
 	}
 	h.reach(other.max + shift)
+	if shift == 0 {
+		for i, count := range other.counts {
+			h.counts[i] += count
+		}
+		return
+	}
 	for t, count := range other.All() {
 		h.counts[bucket(t+shift)] += count
 	}
 }
 
-// All yields each occupied bucket in rising order, as a time that stands for it and a count.
+// All yields each occupied bucket in rising order, as a time that stands for it and a count. Endless
+// times are in none.
 func (h *Histogram) All() iter.Seq2[units.Time, int64] {
 	return func(yield func(units.Time, int64) bool) {
 		for i, count := range h.counts {
@@ -92,11 +110,16 @@ func (h *Histogram) Count() (total int64) {
 	for _, count := range h.counts {
 		total += count
 	}
-	return total
+	return total + h.endless
 }
 
 // Max returns the longest time added.
-func (h *Histogram) Max() units.Time { return h.max }
+func (h *Histogram) Max() units.Time {
+	if h.endless > 0 {
+		return Endless
+	}
+	return h.max
+}
 
 // Quantile returns the least time that a share q of the times do not exceed.
 func (h *Histogram) Quantile(q float64) units.Time {
@@ -113,6 +136,9 @@ func (h *Histogram) Quantiles(shares []float64) (times []units.Time) {
 		for count > 0 && len(times) < len(shares) && float64(reached) >= shares[len(times)]*total-1e-9 {
 			times = append(times, min(roundest(i), h.max))
 		}
+	}
+	for h.endless > 0 && len(times) < len(shares) {
+		times = append(times, Endless)
 	}
 	return times
 }
@@ -139,7 +165,7 @@ func (h *Histogram) Rank(n int64) units.Time {
 			return t
 		}
 	}
-	return h.max
+	return h.Max()
 }
 
 // AddRun counts n times that rise from first by step, each so many times over. Its cost follows the

@@ -16,14 +16,14 @@ type Delays struct {
 	usual, prompt stats.Histogram
 }
 
+func (d *Delays) histograms() [7]*stats.Histogram {
+	return [...]*stats.Histogram{&d.Wait, &d.Total, &d.Access, &d.EndToEnd, &d.Completion, &d.usual, &d.prompt}
+}
+
 func (d *Delays) merge(other *Delays) {
-	d.Wait.Merge(&other.Wait, 0)
-	d.Total.Merge(&other.Total, 0)
-	d.Access.Merge(&other.Access, 0)
-	d.EndToEnd.Merge(&other.EndToEnd, 0)
-	d.Completion.Merge(&other.Completion, 0)
-	d.usual.Merge(&other.usual, 0)
-	d.prompt.Merge(&other.prompt, 0)
+	for i, h := range other.histograms() {
+		d.histograms()[i].Merge(h, 0)
+	}
 }
 
 // Close completes the histograms. Nothing may be added afterwards.
@@ -54,7 +54,9 @@ func Cut(r *Rules, totals []*Totals) (all Section, classes []Section) {
 			together.merge(&t.Delays)
 		}
 		classes = append(classes, t.Delays.section(r))
-		t.Delays = Delays{}
+		for _, h := range t.histograms() {
+			h.Clear()
+		}
 	}
 	if len(totals) == 1 {
 		return classes[0], classes

@@ -24,18 +24,28 @@ func (s *FlowSums) add(time, slowdown units.Time) {
 // Decades of bytes cover every size of flow.
 const Decades = 16
 
-// A FlowSize holds the completed flows of one decade of bytes.
+// A FlowSize holds the flows of one decade of bytes. Those that never complete are endless in its histograms.
 type FlowSize struct {
 	FlowSums
-	Times, Slowdowns stats.Histogram
+	Times, Slowdowns       stats.Histogram
+	Bytes, IncompleteBytes units.Size
 }
 
 func (s *FlowSize) merge(other *FlowSize) {
 	s.Completed += other.Completed
+	s.Bytes += other.Bytes
+	s.IncompleteBytes += other.IncompleteBytes
 	s.Time.Merge(other.Time)
 	s.Slowdown.Merge(other.Slowdown)
 	s.Times.Merge(&other.Times, 0)
 	s.Slowdowns.Merge(&other.Slowdowns, 0)
+}
+
+func decadeOf(size units.Size) (decade int) {
+	for ; size >= 10; size /= 10 {
+		decade++
+	}
+	return decade
 }
 
 // A FlowEnd is what became of a flow.
@@ -51,22 +61,24 @@ func (c *Collector) EndFlow(f *wire.Flow, p *wire.Packet) {
 		return
 	}
 	end := FlowEnd{Finish: wire.Never}
+	size := &c.totals.FlowSizes[decadeOf(f.Size)]
+	size.Bytes += f.Size
 	if f.Lost {
 		c.Incomplete++
+		c.totals.Completion.AddEndless()
+		size.IncompleteBytes += f.Size
+		size.Times.AddEndless()
+		size.Slowdowns.AddEndless()
 	} else {
 		time := f.End - f.Start
 		end.Finish, end.Slowdown = f.End, float64(time)/float64(c.ideal(f, p))
 		if c.Crossing != nil { // In a network, the flow may have found a faster way than its route.
 			end.Slowdown = max(end.Slowdown, 1)
 		}
-		slowdown, decade := wire.Picoseconds(end.Slowdown*Unslowed), 0
-		for size := f.Size; size >= 10; size /= 10 {
-			decade++
-		}
+		slowdown := wire.Picoseconds(end.Slowdown * Unslowed)
 		b := c.batchAt(f.Start)
 		b.Flows.add(time, slowdown)
 		c.totals.Completion.Add(time)
-		size := &c.totals.FlowSizes[decade]
 		size.add(time, slowdown)
 		size.Times.Add(time)
 		size.Slowdowns.Add(slowdown)

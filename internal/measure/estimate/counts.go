@@ -13,11 +13,8 @@ import (
 func (s *series) count(totals *tally.Totals) {
 	s.Packets = &result.Packets{Delivered: s.sum.Delivered(), Dropped: s.sum.Dropped(), Drops: map[string]int64{}}
 	s.LossEpisodes = new(s.sum.Episodes)
-	flows := result.Flows{Completed: totals.Completion.Count()}
 	for _, share := range s.shares {
 		s.Packets.Offered += share.Offered
-		flows.Incomplete += share.Incomplete
-		flows.NeverStarted += share.Stall.Flows
 	}
 	for fate := wire.Delivered + 1; fate < wire.Fates; fate++ {
 		if n := s.sum.Fates[fate]; n > 0 {
@@ -25,29 +22,8 @@ func (s *series) count(totals *tally.Totals) {
 		}
 	}
 	if s.traits.Flows {
-		flows.Started = flows.Completed + flows.Incomplete
-		s.IdealRate = float64(tally.IdealRate(s.classes...))
-		s.Flows, s.FlowSizes = &flows, flowSizes(totals)
+		s.countFlows(totals)
 	}
-}
-
-func flowSizes(totals *tally.Totals) (sizes []result.FlowSize) {
-	for decade := range totals.FlowSizes {
-		size, from := &totals.FlowSizes[decade], int64(math.Pow10(decade))
-		spread := func(sum stats.Sum, h *stats.Histogram, read func(units.Seconds) float64) result.Spread {
-			return result.Spread{
-				Mean: read(sum.Seconds()) / float64(size.Completed), P50: read(h.Quantile(0.5).Seconds()), P99: read(h.Quantile(0.99).Seconds()),
-			}
-		}
-		if size.Completed > 0 {
-			sizes = append(sizes, result.FlowSize{
-				From: from, To: 10 * from, Flows: size.Completed,
-				FCT:      spread(size.Time, &size.Times, func(t units.Seconds) float64 { return float64(t) }),
-				Slowdown: spread(size.Slowdown, &size.Slowdowns, slowdown),
-			})
-		}
-	}
-	return sizes
 }
 
 // count adds what is not kept by class.
@@ -114,8 +90,14 @@ func (s *series) distribute(totals *tally.Totals) {
 }
 
 func quantiles(h *stats.Histogram, offset units.Time) result.Quantiles {
-	at := func(q float64) units.Seconds { return (h.Quantile(q) + offset).Seconds() }
-	return result.Quantiles{P50: at(0.5), P95: at(0.95), P99: at(0.99), P999: at(0.999), Max: (h.Max() + offset).Seconds()}
+	read := func(t units.Time) units.Seconds {
+		if t == stats.Endless {
+			return units.Seconds(math.Inf(1))
+		}
+		return (t + offset).Seconds()
+	}
+	at := func(q float64) units.Seconds { return read(h.Quantile(q)) }
+	return result.Quantiles{P50: at(0.5), P95: at(0.95), P99: at(0.99), P999: at(0.999), Max: read(h.Max())}
 }
 
 // tail thins a histogram to the points that a plot on a log axis needs: the first, the last, and
@@ -123,13 +105,17 @@ func quantiles(h *stats.Histogram, offset units.Time) result.Quantiles {
 func tail(h *stats.Histogram, offset units.Time) (points []result.TailPoint) {
 	total := h.Count()
 	longer, next := total, total
+	var point result.TailPoint
 	for delay, count := range h.All() {
 		longer -= count
+		point = result.TailPoint{Delay: (delay + offset).Seconds(), Longer: units.Ratio(longer) / units.Ratio(total)}
 		if longer <= next {
-			points = append(points, result.TailPoint{Delay: (delay + offset).Seconds(),
-				Longer: units.Ratio(longer) / units.Ratio(total)})
+			points = append(points, point)
 			next = longer - longer/4
 		}
+	}
+	if points != nil && points[len(points)-1] != point { // endless times keep the share from falling to 0
+		points = append(points, point)
 	}
 	return points
 }

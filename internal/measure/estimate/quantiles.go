@@ -26,19 +26,21 @@ func (s *series) boundQuantiles(totals *tally.Totals, intervals map[string][2]fl
 	} {
 		all, measured := s.Quantiles[q]
 		for i, quantile := range all.List()[:len(tally.Shares)] {
-			if !measured || math.IsInf(float64(quantile), 1) {
+			if !measured || quantile.IsEndless() {
 				break
 			}
 			centre := quantile.Time() - delay.offset
 			var e stats.Estimate
 			var squares float64
+			var longest units.Time
 			for _, share := range s.shares {
 				if times := delay.section(share.Section); times != nil {
 					squares += math.Pow(float64(times[i]-centre), 2)
+					longest = max(longest, times[i])
 					e.Samples++
 				}
 			}
-			if e.Samples < 2 {
+			if e.Samples < 2 || longest == stats.Endless {
 				break
 			}
 			e.Error = math.Sqrt(squares / float64(e.Samples-1) / float64(len(s.shares)))

@@ -63,7 +63,7 @@ func (m *Measurement) warnOfSettling() {
 		if float64(m.Window.Emulated) > float64(m.plan.Run.MaxPackets)/4 {
 			more = "and raise run.max_packets"
 		}
-		m.WarningDetails.Add("unsettled", "run.warmup", "The run had not settled: "+
+		m.WarningDetails.Add(fault.Unsettled, "run.warmup", "The run had not settled: "+
 			"%s still drifted after a warm-up of %v, so the figures may be far off, and have no intervals.",
 			m.verdict.Drift, m.plan.Setup.From.Seconds()).
 			Advise("Set run.warmup to %v or more, %s.", m.plan.AdvisedWarmup(), more)
@@ -72,15 +72,16 @@ func (m *Measurement) warnOfSettling() {
 	}
 }
 
-// warnOfFlows says why a job did not finish, and that flows which lost a packet are left out of the means.
+// warnOfFlows says how many flows did not complete, and why a job did not finish.
 func (m *Measurement) warnOfFlows() {
 	if m.Flows == nil || m.Flows.Incomplete+m.Flows.NeverStarted == 0 {
 		return
 	}
 	if m.Flows.Incomplete > 0 {
 		m.WarningDetails.Add("incomplete-flows", "traffic.resend_after",
-			"%d of %d flows lost a packet and never completed. fct and slowdown cover only the others.",
-			m.Flows.Incomplete, m.Flows.Started).
+			"%d of %d flows lost a packet and never completed. They count as endless: a quantile that falls among them "+
+				"is not given, nor is a mean if they hold over %v%% of the bytes.",
+			m.Flows.Incomplete, m.Flows.Started, 100*negligibleBytes).
 			Advise("Set traffic.resend_after, or give the switch more room.")
 	}
 	for _, r := range m.run.Replications {

@@ -114,7 +114,7 @@ func DerivedNames(derived map[string]string) []string { return slices.Sorted(map
 var wellNamed = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`)
 
 // columns are the names in a sweep's CSV file that are neither keys nor figures.
-var columns = []string{"design", "offered", "meets", "pareto", "failed_contracts", "failure"}
+var columns = []string{"design", "offered", "meets", "pareto", "unsettled", "failed_contracts", "failure"}
 
 // checkDerived refuses the derived figures that no values of the keys could mend.
 func checkDerived(d *spec.Design) error {

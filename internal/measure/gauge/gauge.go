@@ -102,17 +102,18 @@ func (g Gauge) Part(f *result.Figures) result.Class {
 	return result.Class{}
 }
 
-// Of returns the gauge in all its forms. A quantile has only a measured one.
+// Of returns the gauge in all its forms. A quantile has only a measured one, unless it is endless.
 func (g Gauge) Of(f *result.Figures) result.Metric {
 	class := g.Part(f)
 	if g.Quantile == "" {
 		return class.Metrics[g.Quantity]
 	}
-	q, measured := class.Quantiles[g.Quantity]
-	if !measured {
+	all, measured := class.Quantiles[g.Quantity]
+	quantile := all.List()[slices.Index(result.QuantileNames, g.Quantile)]
+	if !measured || quantile.IsEndless() {
 		return result.Metric{}
 	}
-	m := result.Metric{Measured: new(float64(q.List()[slices.Index(result.QuantileNames, g.Quantile)]))}
+	m := result.Metric{Measured: new(float64(quantile))}
 	if interval, known := f.QuantileCI95[result.NameOf(&class, g.Quantity)+"_"+g.Quantile]; known {
 		m.CI95 = &interval
 	}

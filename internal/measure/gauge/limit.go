@@ -31,19 +31,20 @@ func Exactly(value float64) Reading {
 // judged as it was played, and so is a maximum, since no longer run would say more.
 func (g Gauge) Read(f *result.Figures, t traffic.Config) (Reading, bool) {
 	m, ran := g.Of(f), f.Packets != nil
+	mayBeEndless := g.Quantity.IsTime() || g.Quantity == result.Slowdown && g.Part(f).Flows != nil
 	switch {
 	case m.Exact != nil && (!ran || m.CI95 != nil && *m.CI95 == [2]float64{*m.Exact, *m.Exact}):
 		return Exactly(*m.Exact), true
 	case !ran && g.Quantity.IsTime() && !f.Window.Settled && g.Class == "":
 		return Exactly(math.Inf(1)), true
-	case !ran || m.Measured == nil && !g.Quantity.IsTime():
+	case !ran || m.Measured == nil && !mayBeEndless:
 		return Reading{}, false
 	case m.Measured == nil:
 		return Exactly(math.Inf(1)), true
 	}
 	r := Reading{Value: *m.Measured, Low: *m.Measured, High: *m.Measured, Drifting: !f.Window.Settled}
 	switch {
-	case part.SourceOf(t).Once || g.Quantile == "max" || math.IsInf(r.Value, 1):
+	case part.SourceOf(t).Once || g.Quantile == "max":
 	case m.CI95 != nil:
 		r.Low, r.High = m.CI95[0], m.CI95[1]
 	case !r.Drifting:

@@ -82,7 +82,8 @@ type Splitting struct {
 	PlainPackets *float64 `json:"plain_packets"`
 }
 
-// Quantiles describe a distribution of delays to within 0.1%. Max is exact.
+// Quantiles describe a distribution of delays to within 0.1%. Max is exact. One that falls among flows
+// that never complete is infinite, and null in JSON.
 type Quantiles struct {
 	P50  units.Seconds `json:"p50"`
 	P95  units.Seconds `json:"p95"`
@@ -132,20 +133,21 @@ type Flows struct {
 	NeverStarted int64 `json:"never_started,omitzero"`
 }
 
-// A FlowSize describes the completed flows of From bytes up to, but not including, To.
+// A FlowSize describes the flows of From bytes up to, but not including, To.
 type FlowSize struct {
-	From     int64  `json:"from"`
-	To       int64  `json:"to"`
-	Flows    int64  `json:"flows"`
-	FCT      Spread `json:"fct"` // in seconds
-	Slowdown Spread `json:"slowdown"`
+	From       int64  `json:"from"`
+	To         int64  `json:"to"`
+	Flows      int64  `json:"flows"` // that completed
+	Incomplete int64  `json:"incomplete,omitzero"`
+	FCT        Spread `json:"fct"` // in seconds
+	Slowdown   Spread `json:"slowdown"`
 }
 
-// A Spread sums up a distribution.
+// A Spread sums up a distribution. A figure is nil where incomplete flows make it endless.
 type Spread struct {
-	Mean float64 `json:"mean"`
-	P50  float64 `json:"p50"`
-	P99  float64 `json:"p99"`
+	Mean *float64 `json:"mean"`
+	P50  *float64 `json:"p50"`
+	P99  *float64 `json:"p99"`
 }
 
 // A Class holds the figures of one class of traffic, or of all the traffic.

@@ -44,16 +44,16 @@ func flows(r *opsemu.Result) section {
 	if len(r.FlowSizes) < 2 {
 		return s
 	}
-	curve := func(name string, sizes []opsemu.FlowSize, pick func(opsemu.Spread) float64) figure.Series {
+	curve := func(name string, sizes []opsemu.FlowSize, pick func(opsemu.Spread) *float64) figure.Series {
 		series := figure.Series{Name: name}
 		for _, size := range sizes {
 			middle := math.Sqrt(float64(size.From) * float64(size.To))
-			series.Points = append(series.Points, figure.Point{X: middle, Measured: new(pick(size.Slowdown))})
+			series.Points = append(series.Points, figure.Point{X: middle, Measured: pick(size.Slowdown)})
 		}
 		return series
 	}
-	mean := func(s opsemu.Spread) float64 { return s.Mean }
-	p99 := func(s opsemu.Spread) float64 { return s.P99 }
+	mean := func(s opsemu.Spread) *float64 { return s.Mean }
+	p99 := func(s opsemu.Spread) *float64 { return s.P99 }
 	f := figure.Figure{
 		X:      figure.Axis{Label: "Flow size", Unit: figure.Bytes, Log: true, Decades: true},
 		Y:      figure.Axis{Label: opsemu.Slowdown.Definition().Title, Log: true, Whole: true},

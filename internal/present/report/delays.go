@@ -33,7 +33,7 @@ func delays(r *opsemu.Result) section {
 			"The share of delivered packets whose whole delay is longer than a given time.")
 	}
 	s.plot("", parts(r), "The parts of the mean delay.")
-	distribution(opsemu.FCT, "flows", "The share of completed flows that take longer than a given time.")
+	distribution(opsemu.FCT, "flows", "The share of flows that take longer than a given time, or never complete.")
 	s.tabulate(t)
 	return s
 }

@@ -96,6 +96,10 @@ func unmarked(f figure.Figure, results ...*opsemu.Result) (text string) {
 	if impossible {
 		text += " There is no marker where no " + f.Y.Event + " can occur."
 	}
+	drifts := func(r *opsemu.Result) bool { return r.WarningDetails.Has(fault.Unsettled) }
+	if slices.ContainsFunc(results, drifts) {
+		text += " A marker with no interval is from a run that had not settled, and may be far off."
+	}
 	grows := func(r *opsemu.Result) bool { return r.WarningDetails.Has(fault.NoSteadyState) }
 	if missing && slices.ContainsFunc(results, grows) {
 		text += " There is no marker where nothing was measured, as when a queue grows without end."

@@ -76,7 +76,7 @@ func (l lattice) row(at int, columns []show.Column) []cell {
 	}
 	if l.points[at].Failure != "" {
 		row[first] = cell{Text: "failed", Class: "fail"}
-	} else if r := l.result(at); r != nil && r.Packets != nil && !r.Window.Settled {
+	} else if l.points[at].Unsettled() {
 		row[first].Remark = "not settled"
 	}
 	if l.points[at].Meets {

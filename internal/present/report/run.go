@@ -161,9 +161,20 @@ func delayInWords(r *opsemu.Result) string {
 		text += " From end to end, the mean delay is " + show.Value(opsemu.LatEndToEnd, whole) + "."
 	}
 	if fct, ok := r.Quantiles[opsemu.FCT]; ok {
-		text += fmt.Sprintf(" Of the flows that complete, half take at most %v, and 99%% at most %v.", fct.P50, fct.P99)
+		text += " " + completionInWords(fct, r.Flows)
 	}
 	return text
+}
+
+func completionInWords(fct opsemu.Quantiles, flows *opsemu.Flows) string {
+	if !fct.P99.IsEndless() {
+		return fmt.Sprintf("Half of the flows take at most %v, and 99%% at most %v.", fct.P50, fct.P99)
+	}
+	incomplete := show.Percent(float64(flows.Incomplete) / float64(flows.Started))
+	if fct.P50.IsEndless() {
+		return "Of the flows, " + incomplete + " never complete."
+	}
+	return fmt.Sprintf("Half of the flows take at most %v, and %s never complete.", fct.P50, incomplete)
 }
 
 func modelsInWords(r *opsemu.Result) string {

@@ -78,6 +78,11 @@ func Sweep(g Grid) (files []save.File, err error) {
 	return p.files()
 }
 
+// Unsettled reports whether the point was run, and had not reached a steady state.
+func (p Point) Unsettled() bool {
+	return p.Result != nil && p.Result.Packets != nil && !p.Result.Window.Settled
+}
+
 func (p *Point) resultOrEmpty() *opsemu.Result {
 	if p.Result == nil {
 		return &opsemu.Result{}

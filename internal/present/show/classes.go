@@ -65,9 +65,14 @@ func FlowSizes(sizes []opsemu.FlowSize) [][]string {
 	rows := [][]string{{"flows of", "count", "fct", "fct p99", "slowdown", "slowdown p99"}}
 	for i := 0; len(sizes) > 1 && i < len(sizes); i++ {
 		s := sizes[i]
+		count := Count(s.Flows)
+		if s.Incomplete > 0 {
+			count += " of " + Count(s.Flows+s.Incomplete)
+		}
 		rows = append(rows, []string{
-			fmt.Sprintf("%v to %v", Size(units.Size(s.From)), Size(units.Size(s.To))), Count(s.Flows),
-			Value(opsemu.FCT, &s.FCT.Mean), Value(opsemu.FCT, &s.FCT.P99), Ratio(s.Slowdown.Mean), Ratio(s.Slowdown.P99),
+			fmt.Sprintf("%v to %v", Size(units.Size(s.From)), Size(units.Size(s.To))), count,
+			Value(opsemu.FCT, s.FCT.Mean), Value(opsemu.FCT, s.FCT.P99),
+			Value(opsemu.Slowdown, s.Slowdown.Mean), Value(opsemu.Slowdown, s.Slowdown.P99),
 		})
 	}
 	return rows

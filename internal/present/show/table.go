@@ -94,6 +94,8 @@ func Shown(r *opsemu.Result) []opsemu.Quantity {
 			return best(q) < 0 || best(q) == best(opsemu.Loss)
 		case q == opsemu.CompletionTime:
 			return best(q) < 0 || !hasFlows(r)
+		case q == opsemu.FCT, q == opsemu.Slowdown: // incomplete flows leave them no mean
+			return best(q) <= 0 && r.Flows == nil
 		case q == opsemu.LatEndToEnd:
 			return best(q) < 0 || best(opsemu.LatAccess) == 0
 		case q == opsemu.GuardViolation:

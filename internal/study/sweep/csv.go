@@ -19,6 +19,10 @@ func resultsCSV(varied []string, changed unasked, marks marks, points []report.P
 	variedCells, changedCells := valueCells(varied), valueCells(changed.keys)
 	gauges := columnsOf(results(points))
 	header := slices.Concat([]string{"design"}, varied, figureNames(gauges), changed.keys, marks.columns())
+	anyUnsettled := slices.ContainsFunc(points, report.Point.Unsettled)
+	if anyUnsettled {
+		header = append(header, "unsettled")
+	}
 	anyBreach := slices.ContainsFunc(points, func(p report.Point) bool { return failedContracts(p) != "" })
 	if anyBreach {
 		header = append(header, "failed_contracts")
@@ -34,6 +38,9 @@ func resultsCSV(varied []string, changed unasked, marks marks, points []report.P
 			changedCells(changed.values[i]))
 		for _, marked := range marks.of(p) {
 			row = append(row, strconv.FormatBool(marked))
+		}
+		if anyUnsettled {
+			row = append(row, strconv.FormatBool(p.Unsettled()))
 		}
 		if anyBreach {
 			row = append(row, failedContracts(p))

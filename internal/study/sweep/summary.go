@@ -76,7 +76,7 @@ func (s *Summary) add(p report.Point, f folder, hash string, mishaps map[string]
 		o.Loss, o.LatQ = new(r.Metrics[opsemu.Loss]), new(r.Metrics[opsemu.LatQ])
 		o.Warnings, o.FailedContracts = r.Warnings, show.Failed(r)
 		o.warnings = show.WarningsOf(r)
-		o.Unsettled = r.Packets != nil && !r.Window.Settled
+		o.Unsettled = p.Unsettled()
 		o.Metrics = map[string]opsemu.Metric{}
 		for _, g := range s.gauges {
 			o.Metrics[g.String()] = g.Of(r)
