@@ -27,6 +27,20 @@ func (c *calendar) firstStart(input, output int, t, length units.Time) units.Tim
 	return first
 }
 
+// filled returns the time of the whole cycles whose windows a pair needs to send for so long.
+func (c *calendar) filled(input, output int, sending units.Time) units.Time {
+	var open units.Time
+	for wavelength := range c.leads {
+		for _, w := range c.windowsOf(input, output, wavelength) {
+			open += min(w.to-w.from, c.length)
+		}
+	}
+	if sending < open {
+		return 0
+	}
+	return min(sending/open, units.MaxTime/c.length) * c.length
+}
+
 // works reports whether some wavelength that ever joins two ports has no outage now.
 func (c *calendar) works(input, output int, now units.Time) bool {
 	for wavelength := range c.leads {

@@ -40,14 +40,25 @@ func (n *circuitSwitch) addTiers(k *Circuit) {
 func (n *circuitSwitch) followCycle(r *reach, delay units.Time) *circuitSwitch {
 	n.cycle = r
 	for _, t := range n.tiers {
-		switch calendar := (&calendar{r.cycle, n.failures}); t.routing {
-		case Shortest, Spray:
-			t.router = newShortest(calendar, &n.Timing)
-		case Earliest:
-			t.router = newEarliest(newShortest(calendar, &n.Timing), int(r.MaxHops), delay, &n.stream)
+		if !t.routing.hasRouter() {
+			continue
+		}
+		router := newShortest(&calendar{r.cycle, n.failures}, &n.Timing, func(port, peer int) units.Time { return n.queued(t, port, peer) })
+		t.router = router
+		if t.routing == Earliest {
+			t.router = newEarliest(router, int(r.MaxHops), delay, &n.stream)
 		}
 	}
 	return n.obey(r, r.longestRow)
+}
+
+// queued returns how long a tier's packets that wait for a circuit take to send.
+func (n *circuitSwitch) queued(t *tier, port, peer int) units.Time {
+	e := t.edges[port*n.Outputs+peer]
+	if e == nil {
+		return 0
+	}
+	return e.unsent.time + units.Time(float64(e.relayed.bytes())*n.PerByte)
 }
 
 func (n *circuitSwitch) tierOf(p *wire.Packet) *tier {

@@ -9,18 +9,20 @@ import (
 // The routers of a circuit switch take a port for a node, and its peers for its outputs. Each gives one exit.
 
 // shortest takes the fewest hops over all the pairs that the schedule ever joins, less those that have
-// failed. Of equal next ports it takes the one whose circuit is open first. A packet that has a Via
-// goes there first.
+// failed. Of equal next ports it takes the one whose circuit is open first, not counting windows that
+// the packets ahead will fill: the time of arrival alone would load a permutation's links unevenly.
+// A packet that has a Via goes there first.
 type shortest struct {
 	*calendar
 	timing  *wire.Timing
-	working *portGraph // without the circuits that have failed; nil if none ever does
-	holds   units.Time // until when working does
+	queued  func(port, peer int) units.Time // how long the packets that wait for a circuit take to send
+	working *portGraph                      // without the circuits that have failed; nil if none ever does
+	holds   units.Time                      // until when working does
 	peers   []int
 }
 
-func newShortest(c *calendar, timing *wire.Timing) *shortest {
-	s := &shortest{calendar: c, timing: timing, holds: wire.Never}
+func newShortest(c *calendar, timing *wire.Timing, queued func(port, peer int) units.Time) *shortest {
+	s := &shortest{calendar: c, timing: timing, queued: queued, holds: wire.Never}
 	if c.failures.any() {
 		s.working, s.holds = newPortGraph(c.ports), 0
 	}
@@ -45,8 +47,10 @@ func (s *shortest) Exits(into []int, port int, j *wire.Journey, now units.Time) 
 	s.peers = g.nearer(s.peers[:0], port, target)
 	best, first := s.peers[0], wire.Never
 	for i := 0; len(s.peers) > 1 && i < len(s.peers); i++ {
-		if start := s.firstStart(port, s.peers[i], now, s.timing.Hold(j.Size)); start < first {
-			best, first = s.peers[i], start
+		peer := s.peers[i]
+		start := s.firstStart(port, peer, now, s.timing.Hold(j.Size))
+		if start = wire.Later(start, s.filled(port, peer, s.queued(port, peer))); start < first {
+			best, first = peer, start
 		}
 	}
 	return append(into, best)
