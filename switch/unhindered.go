@@ -47,14 +47,11 @@ func (x unhindered) schedule(arrivals []wire.Packet, outcomes []wire.Outcome) {
 			o.Start, o.Fate = p.At, x.full
 			continue
 		}
-		marks := p.Marks // in a register, so that setting one takes no branch
-		if start == p.At && !output.Free(p.At, length, own) {
-			marks |= wire.Contended
+		o.Start, o.Wavelength = start, uint8(wavelength)
+		o.Marks |= wire.Converted.If(wavelength != own)
+		if start == p.At {
+			o.Marks |= wire.Contended.If(!output.Free(p.At, length, own))
 		}
-		if wavelength != own {
-			marks |= wire.Converted
-		}
-		o.Start, o.Wavelength, o.Marks = start, uint8(wavelength), marks
 		output.Book(p.At, start, length, wavelength)
 	}
 }

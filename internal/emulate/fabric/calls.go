@@ -85,7 +85,8 @@ func newCalls(l *Layout, p Play, o Observer) *calls {
 func (c *calls) Advance(arrivals []wire.Packet, _ units.Time) error {
 	for i := range arrivals {
 		j, t := &c.journey, &c.trip
-		j.Packet, t.Packet = arrivals[i], arrivals[i]
+		j.Packet = arrivals[i]
+		t.Packet = arrivals[i]
 		t.Marks &^= wire.Contended
 		t.Start, t.Delays = j.At, wire.Delays{}
 		c.release(j.At)
@@ -180,9 +181,7 @@ func (c *calls) connect(t *wire.Trip) {
 		*c.channelBefore(ch), last = last, ch
 		c.observer.Tried(link, &t.Outcome)
 		t.Delays.Add(c.Links[link].Delays)
-		if ch.wavelength != c.picks[0] {
-			t.Marks |= wire.Converted
-		}
+		t.Marks |= wire.Converted.If(ch.wavelength != c.picks[0])
 	}
 	c.releases.Push(t.At+c.Hold(t.Size), last)
 }

@@ -191,7 +191,7 @@ func (f *Fabric) sendOn(o *wire.Outcome, index int) bool {
 func (f *Fabric) forward(j *wire.Journey, o *wire.Outcome, index int) (arrival units.Time, goesOn bool) {
 	f.observer.Tried(index, o)
 	link := &f.Links[index]
-	if j.Hops == 0 && f.Classes[j.Class].Pulled {
+	if f.Classes[j.Class].Pulled && j.Hops == 0 {
 		j.Entered = o.Start
 	}
 	if link.Access {
@@ -211,7 +211,8 @@ func (f *Fabric) forward(j *wire.Journey, o *wire.Outcome, index int) (arrival u
 
 func (f *Fabric) end(tag slab.Handle, last *wire.Outcome, link int) {
 	t, j := &f.trip, f.journeys.Release(tag)
-	t.Packet, t.Way = j.Packet, j.Way
+	t.Packet = j.Packet
+	t.Way = j.Way
 	t.Start, t.Fate, t.Last = last.Start, last.Fate, link
 	f.observer.Ended(t)
 }

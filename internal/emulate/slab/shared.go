@@ -9,7 +9,7 @@ type Shared[T any] struct {
 
 // A View has the values that a Shared held at its last Sync.
 type View[T any] struct {
-	pages []*[pageSize]cell[T]
+	pages [][]cell[T]
 	taken []Handle
 }
 

@@ -18,9 +18,9 @@ type cell[T any] struct {
 
 // A Slab owns values. The zero Slab is empty.
 type Slab[T any] struct {
-	pages []*[pageSize]cell[T]
-	last  Handle   // the highest handle ever given out
-	free  []Handle // kept apart from the cells, which may have left the cache
+	pages [][]cell[T] // as pointers to arrays, each use would also fetch its page's first line
+	last  Handle      // the highest handle ever given out
+	free  []Handle    // kept apart from the cells, which may have left the cache
 }
 
 func (s *Slab[T]) cell(h Handle) *cell[T] { return &s.pages[h/pageSize][h%pageSize] }
@@ -49,7 +49,7 @@ func (s *Slab[T]) claim() (Handle, *cell[T]) {
 	}
 	s.last++
 	if int(s.last/pageSize) == len(s.pages) {
-		s.pages = append(s.pages, new([pageSize]cell[T]))
+		s.pages = append(s.pages, make([]cell[T], pageSize))
 	}
 	return s.last, s.cell(s.last)
 }
@@ -121,9 +121,9 @@ func (s *Slab[T]) PopBack(q *Queue) T {
 func (s *Slab[T]) CopyFrom(other *Slab[T]) {
 	for i, page := range other.pages[:min(len(other.pages), int(other.last/pageSize)+1)] {
 		if i == len(s.pages) {
-			s.pages = append(s.pages, new([pageSize]cell[T]))
+			s.pages = append(s.pages, make([]cell[T], pageSize))
 		}
-		copy(s.pages[i][:], page[:min(int(other.last)+1-i*pageSize, pageSize)])
+		copy(s.pages[i], page[:min(int(other.last)+1-i*pageSize, pageSize)])
 	}
 	s.last, s.free = other.last, append(s.free[:0], other.free...)
 }

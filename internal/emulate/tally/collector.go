@@ -139,7 +139,7 @@ func (c *Collector) credit(o *wire.Outcome, length units.Time, sum func(*Batch) 
 
 // Count takes a user's packet at the end of its way.
 func (c *Collector) Count(t *wire.Trip) {
-	o, sending, delay := &t.Outcome, c.Send(t.Size), c.Delay(t)
+	o, sending := &t.Outcome, c.Send(t.Size)
 	if o.Fate == wire.Delivered && o.Marks&wire.AtEdge == 0 {
 		c.credit(o, sending, good)
 	}
@@ -160,13 +160,11 @@ func (c *Collector) Count(t *wire.Trip) {
 	if o.Marks&wire.AtEdge == 0 {
 		b.Asked.Add(sending)
 	}
-	c.deliver(b, t, delay)
+	c.deliver(b, t, c.Delay(t))
 }
 
 func (c *Collector) deliver(b *Batch, t *wire.Trip, delay Delay) {
-	if t.Marks&wire.Contended != 0 || delay.Wait > 0 {
-		b.Contended++
-	}
+	b.Contended += above(delay.Wait|units.Time(t.Marks&wire.Contended), 0)
 	b.Fates[wire.Delivered]++
 	b.Bytes += int64(t.Size)
 	b.Nodes += int64(t.Hops)

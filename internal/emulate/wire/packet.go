@@ -47,6 +47,15 @@ const (
 // Count returns 1 if the marks include a given one, and otherwise 0, without a branch.
 func (m Marks) Count(mark Marks) int64 { return int64(m & mark / mark) }
 
+// If returns the marks if a condition holds, and otherwise none. The compiler needs no branch for this form.
+func (m Marks) If(holds bool) Marks {
+	var times Marks
+	if holds {
+		times = 1
+	}
+	return m * times
+}
+
 // A Fate is delivery, or a reason for a drop.
 type Fate uint8
 
