@@ -94,4 +94,6 @@ func TestASweepShowsWhatItChangedUnasked(t *testing.T) {
 	if column := slices.Index(rows[0], "switch.fdl.step"); column < 0 || rows[1][column] != "4e-08" {
 		t.Errorf("results.csv is %s", table)
 	}
+	// The outputs of a square switch would only repeat its inputs.
+	call(t, 0, "sweep", "d.yaml", "--vary", "switch.inputs=2,4", "--model-only", "--out", "out").mentions(t, "switch.inputs loss")
 }

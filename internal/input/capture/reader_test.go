@@ -3,8 +3,10 @@ package capture
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -210,5 +212,22 @@ func FuzzReader(f *testing.F) {
 				t.Fatalf("impossible record %+v", r)
 			}
 		}
+		if err == nil {
+			keepsItsFramesWhenAnnotated(t, data, records)
+		}
 	})
+}
+
+func keepsItsFramesWhenAnnotated(t *testing.T, data []byte, records []Record) {
+	path := filepath.Join(t.TempDir(), "capture")
+	var annotated bytes.Buffer
+	err := errors.Join(os.WriteFile(path, data, 0o666),
+		Annotate(&annotated, path, func(frame int64) ([]byte, error) { return fmt.Append(nil, "frame ", frame), nil }))
+	_, copies, unreadable := parse(annotated.Bytes())
+	same := func(a, b Record) bool {
+		return a.Length == b.Length && a.Link == b.Link && a.Headers == b.Headers && (!a.Timed || a.Time == b.Time)
+	}
+	if err = errors.Join(err, unreadable); err != nil || !slices.EqualFunc(records, copies, same) {
+		t.Fatalf("%+v were copied as %+v: %v", records, copies, err)
+	}
 }

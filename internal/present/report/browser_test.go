@@ -142,6 +142,8 @@ func TestReportsInABrowser(t *testing.T) {
 	r := designtest.Run(t, delayLines, "contracts.loss_max=1e-3")
 	r.Design.Name, r.Design.Conditions = markup, markup+"\x1b[2J\u009b\u202e"
 	r.Warnings = []string{markup, strings.Repeat("Lost 1.23e-12 in 45.67 ns, and more. ", 30)}
+	replay := replayed(t, "switch.fdl={lines: 1, step: 100ns}")
+	replay.Design.Name = markup
 	grid := gridOf(t, geometricTail, "traffic.load=0.1,0.3,0.5", "switch.fdl.lines=1,16", "conditions=cold,"+markup)
 	grid.Command = []string{markup}
 	grid.Points[0].Result, grid.Points[0].Failure = nil, markup
@@ -168,6 +170,7 @@ func TestReportsInABrowser(t *testing.T) {
 		plots, links int
 	}{
 		{"run", runPage(t, r, manifest.Card{Reason: markup, Set: []string{markup}}), 5, 1},
+		{"replay", runPage(t, replay), 5, 1},
 		{"sweep", sweepFiles(t, grid)[0].Content, 1, 2},
 		{"four keys", wide(axes...), 3, 4},
 		{"five keys", wide(append(axes, "link.hops=1,2")...), 18, 19},
