@@ -58,6 +58,7 @@ var features = []feature{
 	{"traffic", "traffic.model=onoff; traffic.burst=3", "split"}, // two sources of bursts can meet
 	{"traffic", "traffic.model=flows; traffic.file=SIZES", "split:p_cont split:converted"},
 	{"traffic", "traffic.model=flows; traffic.file=SIZES; traffic.resend_after=1us", "split"},
+	{"traffic", "traffic.model=flows; traffic.file=SIZES; traffic.window=3kB", "split:p_cont split:converted"},
 	{"traffic", "traffic.model=calls; traffic.holding=200ns", ""},
 	{"sizes", "traffic.size_distribution=imix", ""},
 	{"destinations", "traffic.destinations=hotspot; traffic.hot_share=0.3", "link"},

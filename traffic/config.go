@@ -25,11 +25,13 @@ type Config struct {
 	Message    units.Size  `json:"message,omitzero" min:"1B" max:"1TiB" doc:"Incast and all-to-all: bytes per pair of ports. All-reduce: the whole vector."`
 	Period     units.Time  `json:"period,omitzero" min:"1ps" max:"1d" doc:"Incast and all-to-all: repeat interval. They play once if it is unset."`
 
-	Algorithm   Algorithm   `json:"algorithm,omitzero" default:"ring" oneof:"ring halving-doubling" doc:"All-reduce: who exchanges what in each step."`
-	Iterations  units.Count `json:"iterations,omitzero" default:"1" min:"1" max:"1M" doc:"All-reduce: how often it is done."`
-	Compute     units.Time  `json:"compute,omitzero" max:"1h" doc:"All-reduce: the time before each iteration."`
-	Resident    *bool       `json:"resident,omitzero" doc:"Flows are whole in memory at their start, and use every wavelength. Unset, true for all-reduce, and on circuits, unless a shaper or a circuit's limited buffer needs them paced."`
-	ResendAfter units.Time  `json:"resend_after,omitzero" min:"1ps" max:"1h" doc:"Flows: a lost packet is sent again this long after it was sent."`
+	Groups      [][]units.Count `json:"groups,omitzero" doc:"All-reduce and all-to-all: lists of ports, each of which runs it by itself. Other ports are idle."`
+	Algorithm   Algorithm       `json:"algorithm,omitzero" default:"ring" oneof:"ring halving-doubling" doc:"All-reduce: who exchanges what in each step."`
+	Iterations  units.Count     `json:"iterations,omitzero" default:"1" min:"1" max:"1M" doc:"All-reduce: how often it is done."`
+	Compute     units.Time      `json:"compute,omitzero" max:"1h" doc:"All-reduce: the time before each iteration."`
+	Resident    *bool           `json:"resident,omitzero" doc:"Flows are whole in memory at their start, and use every wavelength. Unset, true for all-reduce, and on circuits, unless a shaper or a circuit's limited buffer needs them paced."`
+	Window      units.Size      `json:"window,omitzero" min:"1B" max:"1TiB" doc:"Flows: the most bytes of each that are sent and not yet acknowledged."`
+	ResendAfter units.Time      `json:"resend_after,omitzero" min:"1ps" max:"1h" doc:"Flows: a lost packet is sent again this long after it was sent."`
 
 	File          string        `json:"file,omitzero" file:"true" doc:"The capture, trace or flow list. For flows, the flow-size CDF."`
 	FileUnit      FileUnit      `json:"file_unit,omitzero" default:"bytes" oneof:"bytes packets" doc:"Flows: what the CDF's sizes count."`

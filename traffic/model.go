@@ -24,7 +24,7 @@ type definition struct {
 var definitions = map[Model]definition{}
 
 func (d definition) uses(key string) bool {
-	return slices.Contains(strings.Fields(d.takes), key) || d.traits.Flows && (key == "resident" || key == "resend_after")
+	return slices.Contains(strings.Fields(d.takes), key) || d.traits.Flows && (key == "resident" || key == "window" || key == "resend_after")
 }
 
 // Replayed reports whether the model's packets or flows come from a Source.

@@ -14,6 +14,7 @@ func (c Config) offer(f wire.Fabric, files demand.Files) (*demand.Offer, error) 
 	o.Gap = o.Sizes.Mean * f.PerByte
 	if definitions[c.Model].traits.Flows {
 		o.PacketSize, o.ResendAfter = uint32(c.Size), c.ResendAfter
+		o.Window = c.Window
 		o.Resident = c.Resident != nil && *c.Resident
 	}
 	if o.Resident && c.Shaper != nil {

@@ -11,7 +11,7 @@ import (
 type Files struct {
 	Matrix    []Entry
 	FlowSizes FlowSizes
-	Graph     *Graph // of a flow list with dependencies
+	Script    Script // of a flow list with dependencies
 }
 
 // An Entry is a weight above 0 in a matrix. Entries come in order of input, then output.
@@ -47,5 +47,7 @@ type Offer struct {
 
 	PacketSize  uint32     // into which flows are cut; 0 if there are no flows
 	Resident    bool       // a flow is wholly there at its start
+	Window      units.Size // the most bytes of a flow that are not acknowledged; 0 is no limit
+	Period      units.Time // after which each flow is sent anew; 0 if none is
 	ResendAfter units.Time // 0 if a lost packet stays lost
 }

@@ -288,6 +288,9 @@ func (d *designer) drawTraffic() {
 	}
 	if c.Message > 0 || c.File != "" {
 		c.Resident = new(d.sometimes())
+		if c.Model != traffic.Trace && d.sometimes() {
+			c.Window = pick[units.Size](d, 1, 3500, 6000)
+		}
 		if whole := f.Slot != 40*ns && f.Fill != framing.Pack; whole && d.sometimes() { // parts of packets can collide for very long
 			c.ResendAfter = d.time(1, 40)
 		}

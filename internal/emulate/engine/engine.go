@@ -52,6 +52,8 @@ type Setup struct {
 	Cooldown units.Time
 	// Interrupts means that a packet may be reported as late as its last bit.
 	Interrupts bool
+	// Foresight means that the node takes notices of flows whose start is known.
+	Foresight bool
 
 	Workers int // at most
 	Window  int // packets to aim for in a window; 0 lets the engine choose
@@ -71,12 +73,16 @@ type Hosts struct {
 // A Source is where one class's packets come from.
 type Source struct {
 	*demand.Offer
-	Lead     uint8      // the first class of the same origin, which alone has its Stream or its Job
-	SkipSelf bool       // a packet for its own port is delivered at the edge
-	Hosted   bool       // its packets come from hosts, and go to hosts
-	Bucket   uint8      // the first class that meets the same shaper
-	Begins   units.Time // if it plays once: its first moment, on its own clock
+	Lead      uint8      // the first class of the same origin, which alone has its Stream or its Job
+	SkipSelf  bool       // a packet for its own port is delivered at the edge
+	Hosted    bool       // its packets come from hosts, and go to hosts
+	Bucket    uint8      // the first class that meets the same shaper
+	Begins    units.Time // if it plays once: its first moment, on its own clock
+	Explained bool       // it is a job, and the run tells where its time went
 }
+
+// hearsBack reports whether what becomes of a packet decides when others of its flow are sent.
+func (s Source) hearsBack() bool { return s.ResendAfter > 0 || s.Window > 0 }
 
 // A File gives the packets or the flows of some classes.
 type File struct {
@@ -87,6 +93,10 @@ type File struct {
 
 func (s *Setup) hasFlows() bool {
 	return slices.ContainsFunc(s.Sources, func(source Source) bool { return source.PacketSize > 0 })
+}
+
+func (s *Setup) hasWindows() bool {
+	return slices.ContainsFunc(s.Sources, func(source Source) bool { return source.Window > 0 })
 }
 
 // pullsAny reports whether the node pulls the packets of some class.
@@ -156,7 +166,10 @@ type Replication struct {
 type Share struct {
 	Offered    int64 // measured packets, counted at birth and so apart from their fates
 	Batches    []tally.Batch
-	Took       units.Time // from the start of what plays once to its last bit
+	Took       units.Time     // from the start of what plays once to its last bit
+	Chain      wire.Breakdown // of the operations that led to that end, if it is Explained
+	Explained  bool
+	Chart      tally.Chart // of a class's job, in the first replication
 	Stall      Stall
 	Incomplete int64         // flows
 	Section    tally.Section // of the first few replications of steady traffic
@@ -228,6 +241,9 @@ func (r *Run) replicate(ctx context.Context, index int, w *worker) (Replication,
 	}
 	replication := newReplication(s, seed, w, observer)
 	if err := replication.run(ctx); err != nil {
+		return Replication{}, err
+	}
+	if err := replication.feedback.deadlock(); err != nil {
 		return Replication{}, err
 	}
 	left := replication.close()

@@ -2,25 +2,26 @@ package engine
 
 import (
 	"cmp"
-	"container/heap"
 	"math/bits"
 	"slices"
 
-	"opsemu.example/opsemu/internal/emulate/demand"
+	"opsemu.example/opsemu/internal/emulate/minheap"
 	"opsemu.example/opsemu/internal/emulate/tally"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
 
-// feedback is the senders' calendar: it starts the flows that wait for others, and returns lost packets.
+// feedback is the senders' calendar: it starts the flows that wait for others, returns lost packets, and
+// brings acknowledgements.
 //
-// Both follow from outcomes, so a window must end before anything that it brings could be due. It ends
-// at the earliest moment at which a watched flow could complete, or a lost packet could return.
+// All follow from outcomes, so a window must end before anything that it brings could be due. It ends
+// at the earliest moment at which a watched flow could complete, or a packet could return or be acknowledged.
 type feedback struct {
 	*Setup
-	intake *intake
-	jobs   []demand.Job // by lead class
-	due    agenda
+	intake  *intake
+	stories []tally.Story // by class
+	jobs    []*job        // by lead class
+	due     minheap.Heap[item]
 
 	watched [64]int // flows, by their LookaheadLog2
 	watches int     // in all
@@ -29,13 +30,17 @@ type feedback struct {
 	fixed   units.Time // the least time from a packet's report to its first bit's arrival
 	trains  bool       // a node that pulls may report all but a flow's last packet late
 	retry   units.Time // the least time from a loss to its resending; Never if nothing is resent
+	// roundTrip is the least time from the report of a full packet to its acknowledgement; Never without windows.
+	roundTrip units.Time
 }
 
 // An item is something that feedback must do at a given time.
 type item struct {
 	wire.FlowStart
 	kind   itemKind
-	packet wire.Packet // to send again
+	packet wire.Packet    // to send again
+	window *sendWindow    // that an acknowledgement is for
+	chain  wire.Breakdown // of a completion or a release
 }
 
 // The kinds of item, in the order in which those of one instant are done.
@@ -44,35 +49,23 @@ type itemKind uint8
 const (
 	completion itemKind = iota
 	resending
+	acknowledgement
 	release
 )
 
-// An agenda is a heap of items. Their order is total, since the order in which they come depends on
-// the windows.
-type agenda []item
-
-func (a agenda) Len() int      { return len(a) }
-func (a agenda) Swap(i, j int) { a[i], a[j] = a[j], a[i] }
-func (a *agenda) Push(x any)   { *a = append(*a, x.(item)) }
-
-func (a agenda) Less(i, j int) bool {
-	x, y := &a[i], &a[j]
+// Before is a total order, since the order in which items come depends on the windows.
+func (x item) Before(y item) bool {
 	if x.At != y.At {
 		return x.At < y.At
 	}
 	return cmp.Or(int(x.kind)-int(y.kind), int(x.Class)-int(y.Class), cmp.Compare(x.ID, y.ID), int(x.Input)-int(y.Input),
 		cmp.Compare(x.packet.Born, y.packet.Born), int(x.packet.Wavelength)-int(y.packet.Wavelength),
-		int(x.Output)-int(y.Output), cmp.Compare(x.packet.Size, y.packet.Size)) < 0
+		int(x.Output)-int(y.Output), cmp.Compare(x.packet.Size, y.packet.Size), cmp.Compare(x.Size, y.Size)) < 0
 }
 
-func (a *agenda) Pop() any {
-	last := (*a)[len(*a)-1]
-	*a = (*a)[:len(*a)-1]
-	return last
-}
-
-func newFeedback(s *Setup, in *intake, trains bool) *feedback {
-	f := &feedback{Setup: s, intake: in, jobs: make([]demand.Job, len(s.Sources)), retry: wire.Never, trains: trains}
+func newFeedback(s *Setup, in *intake, stories []tally.Story, trains bool) *feedback {
+	f := &feedback{Setup: s, intake: in, stories: stories, jobs: make([]*job, len(s.Sources)), trains: trains}
+	f.retry, f.roundTrip = wire.Never, wire.Never
 	f.perByte, f.fixed = s.PerByte/float64(s.Wavelengths), s.PerNode
 	if s.Layout != nil { // A flow's packets may reach their destination by several links at once.
 		f.perByte = s.Layout.LeastPerByte() / float64(s.Wavelengths)
@@ -84,32 +77,23 @@ func newFeedback(s *Setup, in *intake, trains bool) *feedback {
 		if source.ResendAfter > 0 {
 			f.retry = min(f.retry, source.ResendAfter, max(s.Send(source.PacketSize), 1))
 		}
+		if source.Window > 0 {
+			f.roundTrip = min(f.roundTrip, max(f.lastBits(source.PacketSize, source.PacketSize)+2*f.fixed, 1))
+		}
 		if source.Job != nil && source.Lead == uint8(class) {
-			f.jobs[class] = source.Job()
-			f.jobs[class].Begin(f.releaser(uint8(class), s.Shift(uint8(class))))
+			f.jobs[class] = f.beginJob(uint8(class))
 		}
 	}
 	return f
 }
 
-// releaser returns the function through which a job starts its flows.
-func (f *feedback) releaser(lead uint8, shift units.Time) func(wire.FlowStart) {
-	return func(start wire.FlowStart) {
-		start.At += shift
-		if f.Sources[start.Class].Lead != lead { // it is a job that knows of no classes
-			start.Class = lead
-		}
-		heap.Push(&f.due, item{FlowStart: start, kind: release})
-	}
-}
-
 // closesLoop reports whether outcomes can change what the ports send.
 func (f *feedback) closesLoop() bool {
-	return f.retry != wire.Never || slices.ContainsFunc(f.jobs, func(job demand.Job) bool { return job != nil })
+	return f.listens() || slices.ContainsFunc(f.jobs, func(j *job) bool { return j != nil })
 }
 
 // listens reports whether the node's next outcome could make something due.
-func (f *feedback) listens() bool { return f.watches > 0 || f.retry != wire.Never }
+func (f *feedback) listens() bool { return f.watches > 0 || min(f.retry, f.roundTrip) != wire.Never }
 
 func (f *feedback) next() units.Time {
 	if len(f.due) == 0 {
@@ -120,7 +104,7 @@ func (f *feedback) next() units.Time {
 
 // horizon returns the latest end of a window before whose start nothing can be reported.
 func (f *feedback) horizon(start units.Time) units.Time {
-	ahead := f.retry
+	ahead := min(f.retry, f.roundTrip)
 	if f.watches > 0 {
 		ahead = min(ahead, 1<<slices.IndexFunc(f.watched[:], func(flows int) bool { return flows > 0 }))
 	}
@@ -131,15 +115,16 @@ func (f *feedback) horizon(start units.Time) units.Time {
 // returns the new one.
 func (f *feedback) deal(end units.Time) units.Time {
 	for f.next() < end {
-		switch due := heap.Pop(&f.due).(item); {
+		switch due := f.due.Pop(); {
 		case due.kind == completion:
-			lead := f.Sources[due.Class].Lead
-			f.jobs[lead].Complete(due.ID, due.At, f.releaser(lead, 0))
+			f.jobs[due.Class].complete(due)
+		case due.kind == acknowledgement:
+			f.intake.wake(int(due.Input), due.At).slide(due.window, due.At, due.Size)
 		case due.kind == resending:
 			f.intake.wake(int(due.Input), due.At).resend(due.packet, due.Hosts.From)
 		case due.At < f.Until:
 			flow := f.intake.wake(int(due.Input), due.At).startFlow(due.FlowStart, anyLane)
-			flow.Watched = true
+			flow.Watched, flow.Chain = true, due.chain
 			f.watch(flow, due.Class)
 			end = min(end, wire.Later(due.At, 1<<flow.LookaheadLog2))
 		}
@@ -151,11 +136,10 @@ func (f *feedback) deal(end units.Time) units.Time {
 func (f *feedback) watch(flow *wire.Flow, class uint8) {
 	full, last := units.Size(flow.PacketSize), units.Size(flow.LastSize())
 	bytes := units.Size(flow.Pending-1)*full + last
-	tail := units.Time(float64(last) * f.perByte * float64(f.Wavelengths))
+	tail := f.lastBits(flow.LastSize(), flow.PacketSize)
 	switch {
-	case f.Interrupts || f.Slot > 0 && (f.Packed || flow.PacketSize > f.Payload) || f.Bursts():
-		// Some of the packets may be all but sent.
-		bytes, tail = max(bytes-units.Size(f.Wavelengths+1)*full, 0), 0
+	case f.reportsLate(flow.PacketSize):
+		bytes = max(bytes-units.Size(f.Wavelengths+1)*full, 0)
 	case f.trains && f.Treats[class].Pulled:
 		bytes = 0
 	}
@@ -166,6 +150,19 @@ func (f *feedback) watch(flow *wire.Flow, class uint8) {
 	f.watches++
 }
 
+// reportsLate reports whether a packet of a full size may be all but sent when it is reported.
+func (f *feedback) reportsLate(full uint32) bool {
+	return f.Interrupts || f.Slot > 0 && (f.Packed || full > f.Payload) || f.Bursts()
+}
+
+// lastBits returns the least sending time that a packet has left when it is reported.
+func (f *feedback) lastBits(size, full uint32) units.Time {
+	if f.reportsLate(full) {
+		return 0
+	}
+	return units.Time(float64(size) * f.perByte * float64(f.Wavelengths))
+}
+
 // progress hears that a watched flow has fewer packets pending.
 func (f *feedback) progress(flow *wire.Flow, class uint8) {
 	f.watched[flow.LookaheadLog2]--
@@ -173,37 +170,13 @@ func (f *feedback) progress(flow *wire.Flow, class uint8) {
 	if flow.Pending > 0 {
 		f.watch(flow, class)
 	} else if !flow.Lost {
-		heap.Push(&f.due, item{FlowStart: wire.FlowStart{At: flow.End, ID: flow.ID, Class: class}, kind: completion})
+		end := wire.FlowStart{At: flow.End, ID: flow.ID, Class: f.Sources[class].Lead}
+		f.due.Push(item{FlowStart: end, kind: completion, chain: flow.Chain})
 	}
 }
 
 // resendLater gives a lost packet back to its sender at the packet's At.
 func (f *feedback) resendLater(p wire.Packet, flow *wire.Flow) {
 	start := wire.FlowStart{At: p.At, ID: flow.ID, Input: p.Input, Output: p.Output, Hosts: flow.Hosts, Class: p.Class}
-	heap.Push(&f.due, item{start, resending, p})
-}
-
-// stall counts the flows of a class that never started, and shows them to trace if that is not nil.
-func (f *feedback) stall(class uint8, trace func(tally.FlowEnd)) (stall Stall) {
-	lead := f.Sources[class].Lead
-	if f.jobs[lead] == nil {
-		return stall
-	}
-	for flow, cause := range f.jobs[lead].Waiting() {
-		if f.Sources[flow.Class].Lead != lead {
-			flow.Class = lead
-		}
-		if flow.Class != class {
-			continue
-		}
-		if stall.Flows == 0 {
-			stall.First, stall.For = flow.ID, cause
-		}
-		stall.Flows++
-		if trace != nil {
-			flow.At = wire.Never
-			trace(tally.FlowEnd{FlowStart: flow, Finish: wire.Never})
-		}
-	}
-	return stall
+	f.due.Push(item{FlowStart: start, kind: resending, packet: p})
 }

@@ -13,6 +13,7 @@ import (
 type listener struct {
 	tally    *tally.Tally
 	feedback *feedback
+	stories  []tally.Story // by class
 }
 
 // A flow gives up after so many resendings, and so many more for each of its packets.
@@ -25,6 +26,7 @@ const (
 func (s *sender) Claim(arrival *wire.Packet) (wire.Share, bool) {
 	share := *s.handover.Reader.Take(arrival.Tag)
 	switch {
+	case share.Notice:
 	case !share.Late:
 		s.pulling++
 	case s.pulling == 0:
@@ -58,17 +60,35 @@ func (s *sender) Pull(share *wire.Share, now units.Time, into *wire.Packet) {
 
 // hear takes the trip of one packet of a flow.
 func (s *sender) hear(t *wire.Trip) {
-	if t.Fate == wire.Delivered || !s.resends(t) {
-		s.settle(&t.Packet, 1, t.Born+s.Delay(t).EndToEnd())
+	if t.Fate != wire.Delivered && s.resends(t) {
+		return
 	}
+	if t.Fate != wire.Delivered && s.windows[t.Tag] != nil {
+		s.acknowledge(&t.Packet, s.state.Flows.Reader.At(t.Tag), s.missedAcknowledgement(t))
+	}
+	delay := s.Delay(t)
+	tail := wire.Breakdown{Fibre: delay.Fixed}
+	if s.Node.Circuits != nil && t.Hops > 1 && t.Marks&wire.Electronic == 0 { // It has passed relays.
+		tail.Sending, tail.Circuit = t.Resending, max(t.Start-t.Entered-t.Transit, 0)
+	}
+	s.settle(&t.Packet, 1, t.Born+delay.EndToEnd(), tail)
 }
 
-// settle counts packets that will not be sent again towards their flow. The last has its last bit at a given time.
-func (s *sender) settle(p *wire.Packet, packets int64, lastBit units.Time) {
-	f := s.state.Flows.Reader.At(p.Tag)
-	f.End = max(f.End, lastBit)
+// settle counts packets that will not be sent again towards their flow. The last has its last bit at a
+// given time, and tail is what it met on its way.
+func (s *sender) settle(p *wire.Packet, packets int64, lastBit units.Time, tail wire.Breakdown) {
+	f, source := s.state.Flows.Reader.At(p.Tag), &s.Sources[p.Class]
+	if lastBit > f.End || lastBit == f.End && tail.Total() > f.Tail.Total() {
+		f.End, f.Tail = lastBit, tail
+	}
 	f.Lost = f.Lost || p.Fate != wire.Delivered
 	f.Pending -= packets
+	if source.Window > 0 && p.Fate == wire.Delivered {
+		s.acknowledge(p, f, wire.Later(lastBit, tail.Fibre))
+	}
+	if f.Pending == 0 && !f.Lost && source.Explained {
+		s.stories[p.Class].Sends(s.rank(p.Class, p.Input, f.Hosts.From), f, s.tally.Classes[p.Class].Breakdown(f, p, source.Window))
+	}
 	if f.Watched {
 		s.feedback.progress(f, p.Class)
 	}

@@ -111,10 +111,9 @@ func (in *intake) give(f *feed, packet *traffic.Packet) {
 		p.inbox = append(p.inbox, *packet)
 		return
 	}
-	p.startFlow(wire.FlowStart{
-		At: packet.Time, Size: packet.Size, ID: f.dealt, Output: uint16(packet.Output), Class: packet.Class,
-		Hosts: wire.Hosts{From: packet.InputHost, To: packet.OutputHost},
-	}, anyLane)
+	flow := in.listed(packet)
+	flow.ID = f.dealt
+	p.startFlow(flow, anyLane)
 	f.dealt++
 }
 
@@ -165,7 +164,7 @@ func (in *intake) serve(p *port, s *stretch, end units.Time) error {
 // merge adds the window's packets before the stretch's end to it, and keeps the others. None is after last.
 func (in *intake) merge(s *stretch, last units.Time) {
 	// A port's batch is out of order if it has several sources, or hands over shares.
-	mixed := len(in.early) > 0 || len(in.Sources) > 1 || in.Treats[0].Pulled
+	mixed := len(in.early) > 0 || len(in.Sources) > 1 || in.Treats[0].Pulled || in.Foresight
 	in.early, in.spare = in.spare[:0], in.early
 	for piece := range in.window.Pieces() {
 		before := len(s.arrivals)

@@ -49,7 +49,7 @@ func (r *replication) tellSenders(outcomes []wire.Outcome) {
 		switch o := &outcomes[i]; {
 		case o.Marks&wire.InFlow == 0:
 		case o.Fate == wire.Delivered:
-			r.ports[o.Input].settle(&o.Packet, 1, o.Start+r.Send(o.Size)+r.PerNode)
+			r.ports[o.Input].settle(&o.Packet, 1, o.Start+r.Send(o.Size)+r.PerNode, wire.Breakdown{Fibre: r.PerNode})
 		default:
 			r.ports[o.Input].hear(r.tripOf(o))
 		}
@@ -70,7 +70,8 @@ func (r *replication) takeTrain(first *wire.Outcome, packets int64) {
 	if r.watcher != nil {
 		r.watcher.Train(first, packets)
 	}
-	r.ports[first.Input].settle(&first.Packet, packets, first.Start+units.Time(packets)*r.Send(first.Size)+r.PerNode)
+	r.ports[first.Input].settle(&first.Packet, packets, first.Start+units.Time(packets)*r.Send(first.Size)+r.PerNode,
+		wire.Breakdown{Fibre: r.PerNode})
 }
 
 // Tried implements fabric.Observer.

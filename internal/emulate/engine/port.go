@@ -95,6 +95,7 @@ func (p *port) drawFlows() {
 	for _, until := range [2]units.Time{min(p.end, p.sourcesUntil()), p.end} {
 		for st, w := p.firstFlow(until); st != nil; st, w = p.firstFlow(until) {
 			start := st.coming
+			p.foreseeRound(&start)
 			p.startFlow(start, w)
 			p.work++
 			st.drawFlow(start.Class, start.ID+uint32(p.Wavelengths))

@@ -62,7 +62,8 @@ func newReplication(s *Setup, seed random.Seed, w *worker, o Observer) *replicat
 	r.intake = newIntake(s, seed, &w.window, &r.senders, r.states)
 	r.ports = r.intake.ports
 	r.buildNodes()
-	r.feedback = newFeedback(s, r.intake, r.outbox.Train != nil)
+	r.stories = newStories(s, seed.Replication == 0)
+	r.feedback = newFeedback(s, r.intake, r.stories, r.outbox.Train != nil)
 	return r
 }
 
@@ -72,7 +73,7 @@ func (r *replication) buildNodes() {
 		play.Senders = append(play.Senders, &p.sender)
 	}
 	// A train has no record of each packet, so nothing may need one.
-	if r.Trace == nil && r.Ordering == tally.Unwatched && r.Hosts.Layout == nil && !r.PacketByPacket {
+	if r.Trace == nil && r.Ordering == tally.Unwatched && r.Hosts.Layout == nil && !r.hasWindows() && !r.PacketByPacket {
 		play.Train = r.takeTrain
 	}
 	r.outbox = wire.Outbox{Receive: r.collect, Inputs: play.Inputs, Senders: play.Senders, Train: play.Train}
@@ -88,6 +89,14 @@ func (r *replication) buildNodes() {
 
 // run plays the replication, with a goroutine for each port and one that reads each file.
 func (r *replication) run(ctx context.Context) error {
+	for _, file := range r.Files {
+		if !r.Foresight || r.Sources[file.Lead].PacketSize == 0 {
+			continue
+		}
+		if err := r.foreseeList(ctx, file); err != nil {
+			return err
+		}
+	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var readers errgroup.Group
@@ -310,8 +319,13 @@ func (r *replication) close() (result Replication) {
 			Stall: r.feedback.stall(uint8(class), r.Flow)}
 		if r.Classes[class].Once && own.Offered > 0 {
 			begins := r.Sources[class].Begins + r.Shift(uint8(class))
-			own.Took = collector.Finish() - begins
-			first, last = min(first, begins), max(last, collector.Finish())
+			story, ends := &r.stories[class], max(collector.Finish(), r.stories[class].End)
+			own.Took, own.Chart = ends-begins, story.Activity.Chart()
+			own.Chain, own.Explained = story.Chain, story.End == ends
+			if ends > last {
+				result.Chain, result.Explained = own.Chain, own.Explained
+			}
+			first, last = min(first, begins), max(last, ends)
 			result.Took = last - first
 		}
 		own.Incomplete = collector.Incomplete

@@ -28,6 +28,8 @@ type sender struct {
 	handed   []wire.Packet   // arrivals that stand for shares, for a node that pulls
 	fed      bool            // that node needs no more Late flows
 
+	windows map[slab.Handle]*sendWindow // of the flows that still hold data back
+
 	pulling int // shares at that node that are not Late
 }
 
@@ -44,6 +46,9 @@ const anyLane = -1
 
 func newSender(s *Setup, common *senders, input int, state *wire.InputState) sender {
 	own := sender{Setup: s, senders: common, input: input, state: state, booked: make([][]units.Time, len(s.Sources))}
+	if s.hasWindows() {
+		own.windows = map[slab.Handle]*sendWindow{}
+	}
 	for w := 0; s.hasFlows() && w < s.Wavelengths; w++ {
 		own.lanes = append(own.lanes, newTurns(&common.turns, s.Treats))
 	}
@@ -59,25 +64,53 @@ func (s *sender) startFlow(start wire.FlowStart, wavelength int) *wire.Flow {
 	source := &s.Sources[start.Class]
 	tag, f := s.state.Flows.New()
 	*f = wire.Flow{Start: start.At, Size: start.Size, ID: start.ID, PacketSize: source.PacketSize, Hosts: start.Hosts}
-	f.Pending = f.Packets()
+	f.Pending, f.Unseen, f.Foreseen = f.Packets(), f.Size, start.Foreseen
 	share := wire.Share{Left: start.Size, Pace: s.pace(source), Host: start.Hosts.From, Late: start.At >= s.sourcesUntil()}
 	share.Packet = wire.Packet{
 		At: start.At, Born: start.At, Size: source.PacketSize, Tag: tag,
 		Input: uint16(s.input), Output: start.Output, Class: start.Class, Marks: wire.InFlow,
 	}
-	if !share.Late {
-		s.births.addFlow(start.Class, start.At, brood{f.Pending, share.Pace})
-	}
 	if wavelength == anyLane && !source.Hosted {
 		wavelength, _ = s.book(start.Class, start.At, wire.Picoseconds(float64(start.Size)*s.PerByte))
 	}
 	share.Wavelength = uint8(max(wavelength, 0))
-	if source.Resident && !source.Hosted && !s.pulls(&share.Packet) {
-		s.stripe(share, f.Pending)
+	if 0 < source.Window && source.Window < f.Size {
+		s.holdBack(share)
 	} else {
-		s.pass(share)
+		s.send(share)
 	}
 	return f
+}
+
+// send counts the births of a share's packets, and passes it on. It returns the wavelength for the flow's next share.
+func (s *sender) send(share wire.Share) (wavelength uint8) {
+	source, packets := &s.Sources[share.Class], share.Packets()
+	if !share.Late {
+		s.births.addFlow(share.Class, share.Born, brood{packets, share.Pace})
+	}
+	if !source.Resident || source.Hosted || s.pulls(&share.Packet) {
+		s.pass(share)
+		return share.Wavelength
+	}
+	s.stripe(share, packets)
+	return uint8((int64(share.Wavelength) + packets) % int64(s.Wavelengths))
+}
+
+// announce gives the node notice of a flow that is to start later.
+func (s *sender) announce(flow wire.FlowStart, now units.Time) {
+	if flow.Input == flow.Output {
+		return
+	}
+	s.handOver(wire.Share{Left: flow.Size, Notice: true, Packet: wire.Packet{
+		At: now, Born: flow.At, Size: s.Sources[flow.Class].PacketSize, Input: uint16(s.input), Output: flow.Output, Class: flow.Class,
+	}})
+}
+
+// handOver sends the node an arrival that stands for a share.
+func (s *sender) handOver(share wire.Share) {
+	arrival := share.Packet
+	arrival.Size, arrival.Tag = 0, s.handover.Add(share)
+	s.handed = append(s.handed, arrival)
 }
 
 // pace returns the time between the births of a flow's packets, which is that of a flow alone on its first link.
@@ -100,9 +133,7 @@ func (s *sender) pulls(p *wire.Packet) bool {
 func (s *sender) pass(share wire.Share) {
 	switch {
 	case s.pulls(&share.Packet):
-		arrival := share.Packet
-		arrival.Size, arrival.Tag = 0, s.handover.Add(share)
-		s.handed = append(s.handed, arrival)
+		s.handOver(share)
 	case s.Sources[share.Class].Hosted:
 		host := &s.hosts[share.Host]
 		host.add(share)
@@ -180,7 +211,7 @@ func (s *sender) needs(start units.Time, class, wavelength int) bool {
 	switch source := &s.Sources[class]; {
 	case start < s.sourcesUntil():
 		return true
-	case source.ResendAfter > 0: // A lost packet could wake a link that has stopped.
+	case slices.ContainsFunc(s.Sources, Source.hearsBack): // A loss or an acknowledgement could wake a link that has stopped.
 		return false
 	case s.Treats[class].Pulled:
 		return !s.fed

@@ -14,7 +14,8 @@ type turns struct {
 	store    *slab.Slab[turn]
 	upcoming []wire.Share // in order of start
 	classes  []classTurns
-	last     *classTurns // whose first share sent the last packet, and has more
+	last     *classTurns                // whose first share sent the last packet, and has more
+	behind   map[slab.Handle]slab.Queue // the later shares of each Windowed flow that has a turn
 	tickets  int64
 	free     units.Time
 	needed   int // shares that are not Late
@@ -82,8 +83,7 @@ func (t *turns) pause(class int, until units.Time) {
 // the next call. It returns nil if all classes that have one are paused.
 func (t *turns) cut(now units.Time, into *wire.Packet) *wire.Share {
 	for ; len(t.upcoming) > 0 && t.upcoming[0].At <= now; t.upcoming = t.upcoming[1:] {
-		t.tickets++
-		t.store.Push(&t.classes[t.upcoming[0].Class].Queue, turn{t.upcoming[0], t.tickets})
+		t.join(&t.upcoming[0])
 	}
 	if t.last != nil { // The last flow to send goes behind those that have started meanwhile.
 		t.tickets++
@@ -97,14 +97,48 @@ func (t *turns) cut(now units.Time, into *wire.Packet) *wire.Share {
 	share := &t.store.Front(&t.last.Queue).Share
 	share.Cut(into)
 	into.At = now
-	if share.Left == 0 {
+	if share.Left > 0 {
+		return share
+	}
+	if !share.Late {
+		t.needed--
+	}
+	if !share.Windowed || !t.refill(share) {
 		t.store.Shift(&t.last.Queue)
 		t.last = nil
-		if !share.Late {
-			t.needed--
-		}
 	}
 	return share
+}
+
+// join gives a share a turn, or puts it behind an earlier one of its flow.
+func (t *turns) join(share *wire.Share) {
+	if share.Windowed {
+		if t.behind == nil {
+			t.behind = map[slab.Handle]slab.Queue{}
+		}
+		behind, hasTurn := t.behind[share.Tag]
+		if hasTurn {
+			t.store.Push(&behind, turn{Share: *share})
+		}
+		t.behind[share.Tag] = behind
+		if hasTurn {
+			return
+		}
+	}
+	t.tickets++
+	t.store.Push(&t.classes[share.Class].Queue, turn{*share, t.tickets})
+}
+
+// refill replaces a share that has run out by the next of its flow, and reports whether there was one.
+func (t *turns) refill(share *wire.Share) bool {
+	behind := t.behind[share.Tag]
+	if behind.Len() == 0 {
+		delete(t.behind, share.Tag)
+		return false
+	}
+	*share = t.store.Pop(&behind).Share
+	t.behind[share.Tag] = behind
+	return true
 }
 
 func (t *turns) first(now units.Time) (first *classTurns) {

@@ -10,6 +10,7 @@ type FlowStart struct {
 	Input, Output uint16
 	Hosts         Hosts
 	Class         uint8
+	Foreseen      bool // the node has had notice of it
 }
 
 // Hosts are the two ends of a flow or a packet, each counted within its port's rack.
@@ -25,11 +26,37 @@ type Flow struct {
 	ID         uint32 // its place in its source's order of play, or in its job
 	PacketSize uint32 // of all its packets but the last
 	Hosts      Hosts
-	Lost       bool
-	Watched    bool // other flows may wait for it
+
+	Chain Breakdown  // of the operations that led to it, and at its end of itself too
+	Tail  Breakdown  // what the packet that arrives last has met after it left the input
+	Dark  units.Time // for which it has waited at its port for a circuit, times the wavelengths
+
+	Unseen   units.Size // bytes that a switch which anticipates has still to see
+	Foreseen bool       // that switch still holds a notice of it
+	Lost     bool
+	Watched  bool // other flows may wait for it
 	// LookaheadLog2 is, for a watched flow, log2 of the least time until it can complete.
 	LookaheadLog2 uint8
 }
+
+// A Breakdown is where the time of some flows went. The rest of a job's time is computing.
+type Breakdown struct {
+	Sending units.Time
+	Circuit units.Time // waiting for one
+	Queued  units.Time // behind other traffic
+	Fibre   units.Time // and the other fixed delays
+}
+
+// Add adds the time of more flows.
+func (b *Breakdown) Add(more Breakdown) {
+	b.Sending += more.Sending
+	b.Circuit += more.Circuit
+	b.Queued += more.Queued
+	b.Fibre += more.Fibre
+}
+
+// Total returns the four parts together.
+func (b *Breakdown) Total() units.Time { return b.Sending + b.Circuit + b.Queued + b.Fibre }
 
 // Packets returns how many packets the flow is cut into.
 func (f *Flow) Packets() int64 { return int64((f.Size-1)/units.Size(f.PacketSize) + 1) }
@@ -37,7 +64,8 @@ func (f *Flow) Packets() int64 { return int64((f.Size-1)/units.Size(f.PacketSize
 // LastSize returns the size of the flow's last packet.
 func (f *Flow) LastSize() uint32 { return uint32((f.Size-1)%units.Size(f.PacketSize) + 1) }
 
-// A Share is the data of a flow that wait for one link: all of them, a stripe, or one packet again.
+// A Share is the data of a flow that wait for one link: all of them, a stripe, what a window lets go,
+// or one packet again.
 type Share struct {
 	// Packet is the model of its packets. Size is that of a full one, and Born that of the next.
 	// At is when the share begins to wait.
@@ -49,7 +77,14 @@ type Share struct {
 	Late   bool // its flow starts after the measured time, and matters only as a rival of earlier ones
 	Resent bool
 	Tuned  bool // a host must send it on the model's wavelength
+	// Windowed means that its flow has several shares. It waits behind the earlier ones, so that the flow has one turn.
+	Windowed bool
+	// Notice means that it has no data yet, and only tells a circuit switch of a flow that will start at Born.
+	Notice bool
 }
+
+// Packets returns how many packets are left.
+func (s *Share) Packets() int64 { return int64((s.Left-1)/units.Size(s.Size) + 1) }
 
 // NextSize returns the size of the next packet.
 func (s *Share) NextSize() uint32 { return uint32(min(s.Left, units.Size(s.Size))) }

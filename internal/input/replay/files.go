@@ -47,7 +47,7 @@ func (f Files) ReadTables(ctx context.Context) (tables Tables, err error) {
 	case traffic.Flows:
 		warnings, err = tables.readFlowSizes()
 	case traffic.FlowList:
-		tables.Graph, warnings, err = workload.ReadJob(ctx, t.File, f.options())
+		tables.Script, warnings, err = workload.ReadJob(ctx, t.File, f.options())
 		if err != nil && ctx.Err() == nil {
 			err = fault.At("traffic.file", err)
 		}
@@ -98,12 +98,9 @@ func (f Files) options() workload.Options {
 	return o
 }
 
-// FlowIDs returns the names that a flow list gives its flows, in order of play or of its job, if it gives any.
-func (f Files) FlowIDs(job *demand.Graph) ([]string, error) {
-	switch {
-	case job != nil:
-		return job.Names, nil
-	case f.Traffic.Model == traffic.FlowList:
+// FlowIDs returns the names that a flow list with no script gives its flows, in order of play, if it gives any.
+func (f Files) FlowIDs() ([]string, error) {
+	if f.Traffic.Model == traffic.FlowList {
 		return workload.FlowIDs(f.Traffic.File, f.options())
 	}
 	return nil, nil

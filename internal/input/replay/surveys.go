@@ -29,7 +29,7 @@ const clockTick = 2 * time.Second
 
 // Take surveys a job, or else the files' source, unless the same file has been read alike before.
 // Occupancy is the channel time of a packet or flow.
-func (s *Surveys) Take(ctx context.Context, f Files, job *demand.Graph, occupancy func(units.Size) float64) (Survey, error) {
+func (s *Surveys) Take(ctx context.Context, f Files, job demand.Script, occupancy func(units.Size) float64) (Survey, error) {
 	if job != nil {
 		player := f.player()
 		player.Source = workload.FlowsOf(job)

@@ -55,18 +55,26 @@ type Reader struct {
 
 // Open opens a table. Call Select before Next if its columns have meanings.
 func Open(path string) (*Reader, error) {
+	r, err := OpenLines(path)
+	if err != nil {
+		return nil, err
+	}
+	if r.readHead(); r.err != nil {
+		r.Close()
+		return nil, r.err
+	}
+	return r, nil
+}
+
+// OpenLines opens a file that has a grammar of its own, for RawLines.
+func OpenLines(path string) (*Reader, error) {
 	file, err := OpenText(path)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{path: path, file: file}
-	r.scanner = bufio.NewScanner(file)
+	r := &Reader{path: path, file: file, scanner: bufio.NewScanner(file)}
 	r.scanner.Buffer(make([]byte, 64<<10), maxLine)
 	r.scanner.Split(splitLines)
-	if r.readHead(); r.err != nil {
-		file.Close()
-		return nil, r.err
-	}
 	return r, nil
 }
 

@@ -81,4 +81,15 @@ func (r *Reader) Lines() iter.Seq[string] {
 	}
 }
 
+// RawLines yields every line as it is, for as long as there is no error. Each is valid until the next.
+func (r *Reader) RawLines() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for r.err == nil {
+			if text, ok := r.scan(); !ok || !yield(text) {
+				return
+			}
+		}
+	}
+}
+
 func isEmpty(text []byte) bool { return len(bytes.Trim(text, " \t,;\"\u00a0")) == 0 }

@@ -29,7 +29,7 @@ func Detect(path string) ([]Kind, error) {
 		return nil, err
 	}
 	defer r.Close()
-	if r.Begins(connectionsStart) {
+	if r.Begins(connectionsStart) || isGoal(r) {
 		return []Kind{KindFlowList}, nil
 	}
 	// Any of these names shows that the rows are flows.

@@ -43,10 +43,6 @@ func readConnections(ctx context.Context, path string, ports portReader) (*deman
 		jobReader: jobReader{Reader: ports.Reader}, ports: ports,
 		stated: map[string]int64{}, triggers: map[int64]int32{}, undefined: map[int32]mention{},
 	}
-	if len(ports.Classes) > 1 {
-		return nil, nil, fault.Input("%s names no classes", path).
-			Advise("move its model and file into one class of traffic.classes")
-	}
 	c.Rewind()
 	for line := range c.Lines() {
 		if ctx.Err() != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -15,16 +16,23 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// ReadJob reads a flow list whose flows may wait for each other: one with an after column, or a
-// connection matrix of htsim. It returns a nil graph for any other, which can be played as a Stream.
-func ReadJob(ctx context.Context, path string, o Options) (graph *demand.Graph, warnings fault.Warnings, err error) {
+// ReadJob reads a flow list whose flows may wait for each other: one with an after column, a connection
+// matrix of htsim, or a GOAL file. It returns nil for any other, which can be played as a Stream.
+func ReadJob(ctx context.Context, path string, o Options) (job demand.Script, warnings fault.Warnings, err error) {
 	file, err := table.Open(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer file.Close()
-	if file.Begins(connectionsStart) {
+	switch connections, goal := file.Begins(connectionsStart), isGoal(file); {
+	case (connections || goal) && len(o.Classes) > 1:
+		return nil, nil, fault.Input("%s names no classes", path).
+			Advise("move its model and file into one class of traffic.classes")
+	case connections:
 		return readConnections(ctx, path, newPortReader(file, o))
+	case goal:
+		job, err = readGoal(ctx, path, o)
+		return job, nil, err
 	}
 	r, err := openRows(path, o, flowList)
 	if err != nil {
@@ -111,11 +119,10 @@ func (j *jobReader) finish() *demand.Graph {
 	}
 	slices.SortStableFunc(j.Fires, func(a, b demand.Tie) int { return int(a.Flow - b.Flow) })
 	slices.SortStableFunc(j.Starts, func(a, b demand.Tie) int { return int(a.Trigger - b.Trigger) })
-	var started []uint32
-	job, start := j.Play(1), func(f wire.FlowStart) { started = append(started, f.ID) }
-	job.Begin(start)
-	for i := 0; i < len(started); i++ {
-		job.Complete(started[i], 0, start)
+	job, started := j.Play(1), &dryRun{}
+	job.Begin(started)
+	for i := 0; i < len(started.ids); i++ {
+		job.Complete(started.ids[i:i+1], 0)
 	}
 	causes, first := map[uint32]uint32{}, -1
 	for flow, cause := range job.Waiting() {
@@ -129,6 +136,14 @@ func (j *jobReader) finish() *demand.Graph {
 	}
 	return &j.Graph
 }
+
+// A dryRun is an agenda that only notes which flows a graph starts.
+type dryRun struct {
+	demand.Agenda
+	ids []uint32
+}
+
+func (d *dryRun) Start(flow wire.FlowStart, _ uint32) { d.ids = append(d.ids, flow.ID) }
 
 // refuseStall follows the flows that wait, each to its cause, until one comes round again or has none.
 func (j *jobReader) refuseStall(flow uint32, causes map[uint32]uint32) {
@@ -144,29 +159,29 @@ func (j *jobReader) refuseStall(flow uint32, causes map[uint32]uint32) {
 		"remove one of them", j.Graph.Names[flow], j.Graph.Names[causes[flow]])
 }
 
-// FlowsOf returns a graph's flows as a source, for a survey. Those that wait come with the first, since
-// only a run can tell their times.
-func FlowsOf(g *demand.Graph) traffic.Source {
-	flows := slices.Clone(g.Flows)
-	for _, tie := range g.Starts {
-		flows[tie.Flow].At = wire.Never
-	}
-	slices.SortFunc(flows, func(a, b wire.FlowStart) int { return cmp.Compare(a.At, b.At) })
-	for i := 1; len(g.Starts) > 0 && i < len(flows); i++ {
-		flows[i].At = flows[0].At
-	}
-	return (*flowSource)(&flows)
+// FlowsOf returns a script's flows as a source, for a survey. It must be closed.
+func FlowsOf(job demand.Script) traffic.Source {
+	next, stop := iter.Pull(job.All())
+	return flowSource{next, stop}
 }
 
-type flowSource []wire.FlowStart
+type flowSource struct {
+	next func() (wire.FlowStart, bool)
+	stop func()
+}
 
-func (s *flowSource) Read(packets []traffic.Packet) (int, error) {
-	n := min(len(packets), len(*s))
-	for i, f := range (*s)[:n] {
-		packets[i] = traffic.Packet{Time: f.At, Size: f.Size, Input: int(f.Input), Output: int(f.Output), Class: f.Class}
+func (s flowSource) Read(packets []traffic.Packet) (int, error) {
+	for n := range packets {
+		f, ok := s.next()
+		if !ok {
+			return n, io.EOF
+		}
+		packets[n] = traffic.Packet{Time: f.At, Size: f.Size, Input: int(f.Input), Output: int(f.Output), Class: f.Class}
 	}
-	if *s = (*s)[n:]; len(*s) == 0 {
-		return n, io.EOF
-	}
-	return n, nil
+	return len(packets), nil
+}
+
+func (s flowSource) Close() error {
+	s.stop()
+	return nil
 }

@@ -98,7 +98,8 @@ func TestConnectionMatrices(t *testing.T) {
 		o := fourPorts
 		o.TimeUnit = unit
 		g, _, err := ReadJob(t.Context(), save(t, "Nodes 3\nConnections 1\n1->0 id 1 "+flow), o)
-		return g, err
+		graph, _ := g.(*demand.Graph)
+		return graph, err
 	}
 	for _, c := range []struct {
 		start, unit string

@@ -1,6 +1,8 @@
 package models
 
 import (
+	"slices"
+
 	"opsemu.example/opsemu/internal/measure/plan"
 	"opsemu.example/opsemu/internal/measure/result"
 	"opsemu.example/opsemu/theory"
@@ -9,17 +11,21 @@ import (
 )
 
 // addJobs gives an all-reduce its α-β time, as if it were alone on a switch that holds nothing back.
+// With groups, that is the time of the largest.
 func (p modeller) addJobs(prediction *Prediction) error {
 	s := &p.Setup
 	for _, m := range p.Members {
 		t := &m.Section
-		if t.Model != traffic.AllReduce {
+		if t.Model != traffic.AllReduce || t.Window > 0 {
 			continue
 		}
 		job := theory.AllReduceSpec{
 			Ranks: s.Inputs, Message: t.Message, HalvingDoubling: t.Algorithm == traffic.HalvingDoubling,
 			Rate: s.Classes[m.Classes[0]].Speeds[0].Rate, StepDelay: s.PerNode,
 			Iterations: int(t.Iterations), Compute: t.Compute,
+		}
+		if t.Groups != nil {
+			job.Ranks = len(slices.MaxFunc(t.Groups, func(a, b []units.Count) int { return len(a) - len(b) }))
 		}
 		for input := 0; s.Graph != nil && input < s.Inputs; input++ {
 			for output := range m.Offer.Pattern[input].Loads() {

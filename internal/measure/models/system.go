@@ -23,7 +23,7 @@ func (p modeller) system() (theory.System, bool) {
 		Arrivals: p.arrivals(), Load: p.Load * scale, Slot: s.Slot, Service: p.service(&p.Stream),
 		Disturbed: !granted(p.Design, exactKeys) || !p.Alike, Work: float64(p.Run.ModelWork),
 	}
-	if t.Model == traffic.AllReduce || p.Offer.Graph != nil {
+	if t.Model == traffic.AllReduce || p.Offer.Script != nil {
 		return system, false // a job's packets follow from each other, and no queue's formula holds
 	}
 	system.Classes = p.classes()

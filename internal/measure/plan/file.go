@@ -43,7 +43,7 @@ func (p *Plan) survey(ctx context.Context, m *Member, surveys *replay.Surveys) e
 				Advise("write 0 to %d", ports-1)
 		}
 	}
-	survey, err := surveys.Take(ctx, m.Files, m.Offer.Graph, p.occupancy(m))
+	survey, err := surveys.Take(ctx, m.Files, m.Offer.Script, p.occupancy(m))
 	if err != nil {
 		return err
 	}
@@ -63,8 +63,8 @@ func (p *Plan) survey(ctx context.Context, m *Member, surveys *replay.Surveys) e
 	}
 	m.Speedup = speedup
 	p.describeFile(m)
-	if graph := m.Offer.Graph; graph != nil {
-		m.Offer.Job = func() demand.Job { return graph.Play(speedup) }
+	if script := m.Offer.Script; script != nil {
+		m.Offer.Job = func() demand.Job { return script.Play(speedup) }
 		return nil
 	}
 	open := func(replication int, shift, until units.Time) (traffic.Source, error) {

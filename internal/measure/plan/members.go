@@ -51,8 +51,11 @@ const fewFlows = 100
 
 func (m *Member) scripted() bool {
 	short := m.File != nil && m.Traits.Flows && m.File.Packets < fewFlows
-	return m.Traits.Scripted || m.Offer.Graph != nil || short
+	return m.Traits.Scripted || m.Offer.Script != nil || short
 }
+
+// IsJob reports whether it is fixed flows that play once.
+func (m *Member) IsJob() bool { return m.Traits.Once && m.Traits.Flows && m.scripted() }
 
 // largest returns the size of its largest packet, or 0 if they have no limit.
 func (m *Member) largest() units.Size {
@@ -195,7 +198,7 @@ func (p *Plan) enlist(m *Member) {
 	for _, class := range m.Classes {
 		s.Sources[class] = engine.Source{
 			Offer: m.Offer, Lead: m.Classes[0], SkipSelf: p.skipsSelf(m) && m.Traits.Replayed, Begins: m.Begins,
-			Hosted: m.hosted(), Bucket: p.bucketOf(class),
+			Hosted: m.hosted(), Bucket: p.bucketOf(class), Explained: m.IsJob(),
 		}
 		s.Treats[class].Pulled = m.Offer.Resident && p.Node.Circuits
 		s.Classes[class] = tally.Class{Once: m.Traits.Once}
@@ -295,7 +298,10 @@ func (m *Member) FlowNames() (func(id uint32) string, error) {
 	if m.Offer.Flows != nil {
 		return nil, nil
 	}
-	names, err := m.Files.FlowIDs(m.Offer.Graph)
+	if m.Offer.Script != nil {
+		return m.Offer.Script.Name, nil
+	}
+	names, err := m.Files.FlowIDs()
 	return func(id uint32) string {
 		if int(id) < len(names) {
 			return names[id]

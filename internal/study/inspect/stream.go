@@ -5,6 +5,8 @@ import (
 	"io"
 	"strconv"
 
+	"opsemu.example/opsemu/internal/emulate/demand"
+	"opsemu.example/opsemu/internal/emulate/goal"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/workload"
 	"opsemu.example/opsemu/traffic"
@@ -53,14 +55,22 @@ func (s *Summary) readFlowList(ctx context.Context) (err error) {
 		s.Flows, err = s.readStream(ctx, workload.OpenFlowList, flowClasses)
 		return err
 	}
-	s.Flows, s.Waiting, s.Warnings = new(int64(len(job.Flows))), len(job.Starts), append(s.Warnings, warnings.Texts()...)
 	sizes, used := newSizeMix(flowClasses), ports{}
-	for _, f := range job.Flows {
+	for f := range job.All() {
 		sizes.add(f.Size)
 		used.add(int(f.Input), int(f.Output), float64(f.Size))
 	}
+	var names []string
+	switch job := job.(type) {
+	case *demand.Graph:
+		s.Waiting, names = len(job.Starts), job.Ports
+	case *goal.Program:
+		s.Ranks, s.Operations, s.Computing = len(job.Places), len(job.Operations), job.Computing()
+		used.inputs, used.outputs = s.Ranks, s.Ranks
+	}
+	s.Flows, s.Warnings = new(sizes.count), append(s.Warnings, warnings.Texts()...)
 	s.setSizes(sizes)
-	s.setPorts(used, job.Ports)
+	s.setPorts(used, names)
 	s.needsUnit = warnings.Has(workload.UnitInDoubt)
 	return nil
 }

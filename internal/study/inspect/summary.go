@@ -44,6 +44,10 @@ type Summary struct {
 
 	Waiting int `json:"waiting,omitzero"` // flows that wait for others
 
+	Ranks      int           `json:"ranks,omitzero"` // of a GOAL file
+	Operations int           `json:"operations,omitzero"`
+	Computing  units.Seconds `json:"computing,omitzero"` // the calcs of the rank that has most
+
 	Slots       int `json:"slots,omitzero"` // of a schedule
 	Wavelengths int `json:"wavelengths,omitzero"`
 

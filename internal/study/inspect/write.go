@@ -48,6 +48,9 @@ func (s *Summary) headline() string {
 	case s.Kind == kindTopology:
 		return fmt.Sprintf("a topology of %d nodes and %s, whose longest route has %s",
 			s.Nodes, counted(int64(s.Links), "link"), counted(int64(s.LongestRoute), "hop"))
+	case s.Ranks > 0:
+		parts = append(parts, fmt.Sprintf("a GOAL job of %s and %s, with %s", counted(int64(s.Ranks), "rank"),
+			counted(int64(s.Operations), "operation"), counted(*s.Flows, "send")))
 	case s.Waiting > 0:
 		parts = append(parts, fmt.Sprintf("a job of %s, of which %d wait for others", counted(*s.Flows, "flow"), s.Waiting))
 	case s.Flows != nil:
@@ -73,6 +76,9 @@ func (s *Summary) writeFacts(w io.Writer) {
 	}
 	if s.Inputs > 0 {
 		fmt.Fprintf(w, "ports\tinputs up to %d, outputs up to %d\n", s.Inputs-1, s.Outputs-1)
+	}
+	if s.Computing > 0 {
+		fmt.Fprintf(w, "computing\t%s on the busiest rank\n", s.Computing)
 	}
 	if s.Names != nil {
 		fmt.Fprintf(w, "nodes\t%s\n", table.List(s.Names))

@@ -1,6 +1,7 @@
 package demand
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"sort"
@@ -9,20 +10,10 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// A Job is flows that wait for each other, in one replication. It hands each to start once it may begin.
-type Job interface {
-	// Begin starts the flows that wait for none.
-	Begin(start func(wire.FlowStart))
-	// Complete hears of each flow that completes, in order of time.
-	Complete(id uint32, at units.Time, start func(wire.FlowStart))
-	// Waiting yields the flows that have not started, each with the id of one that it waits for.
-	Waiting() iter.Seq2[wire.FlowStart, uint32]
-}
-
 // MaxJobFlows is the most flows in a job.
 const MaxJobFlows = 10_000_000
 
-// A Graph is the flows of a file, with the triggers through which they wait for each other.
+// A Graph is the flows of a file, with the triggers through which they wait for each other. It is a Script.
 type Graph struct {
 	Flows    []wire.FlowStart // by ID. The start of one that waits counts from its trigger.
 	Names    []string         // the file's ids of the flows
@@ -45,13 +36,30 @@ func tiesOf(ties []Tie, key int32, of func(Tie) int32) []Tie {
 	return ties[from:to]
 }
 
-// Play returns a job of the graph's flows, whose times are divided by speedup.
+// Name implements Script.
+func (g *Graph) Name(id uint32) string { return g.Names[id] }
+
+// All implements Script.
+func (g *Graph) All() iter.Seq[wire.FlowStart] {
+	flows := slices.Clone(g.Flows)
+	for _, tie := range g.Starts {
+		flows[tie.Flow].At = wire.Never
+	}
+	slices.SortFunc(flows, func(a, b wire.FlowStart) int { return cmp.Compare(a.At, b.At) })
+	for i := 1; len(g.Starts) > 0 && i < len(flows); i++ {
+		flows[i].At = flows[0].At
+	}
+	return slices.Values(flows)
+}
+
+// Play implements Script.
 func (g *Graph) Play(speedup float64) Job {
 	return &graphJob{Graph: g, speedup: speedup, fired: make([]int32, len(g.Triggers)), states: make([]state, len(g.Flows))}
 }
 
 type graphJob struct {
 	*Graph
+	agenda  Agenda
 	speedup float64
 	fired   []int32 // by trigger
 	states  []state // by flow
@@ -65,27 +73,37 @@ const (
 	completed
 )
 
-func (j *graphJob) Begin(start func(wire.FlowStart)) {
+func (j *graphJob) Begin(agenda Agenda) {
+	j.agenda = agenda
 	for _, tie := range j.Starts {
 		j.states[tie.Flow] = waiting
 	}
 	for id, state := range j.states {
 		if state == started {
-			j.release(int32(id), 0, start)
+			j.release(int32(id), 0, 0)
 		}
 	}
 }
 
-func (j *graphJob) release(id int32, at units.Time, start func(wire.FlowStart)) {
+func (j *graphJob) release(id int32, at units.Time, cause uint32) {
 	f := j.Flows[id]
 	if j.speedup != 1 {
 		f.At = wire.Picoseconds(float64(f.At) / j.speedup)
 	}
 	f.At, j.states[id] = wire.Later(at, f.At), started
-	start(f)
+	j.agenda.Start(f, cause)
 }
 
-func (j *graphJob) Complete(id uint32, at units.Time, start func(wire.FlowStart)) {
+// Deadlock returns nil, since a graph that could have one is refused when it is read.
+func (j *graphJob) Deadlock() error { return nil }
+
+func (j *graphJob) Complete(ids []uint32, at units.Time) {
+	for _, id := range ids {
+		j.fire(id, at)
+	}
+}
+
+func (j *graphJob) fire(id uint32, at units.Time) {
 	j.states[id] = completed
 	for _, fire := range tiesOf(j.Fires, int32(id), func(t Tie) int32 { return t.Flow }) {
 		j.fired[fire.Trigger]++
@@ -98,7 +116,7 @@ func (j *graphJob) Complete(id uint32, at units.Time, start func(wire.FlowStart)
 			flows = flows[min(int(fired)-1, len(flows)):min(int(fired), len(flows))]
 		}
 		for _, tie := range flows {
-			j.release(tie.Flow, at, start)
+			j.release(tie.Flow, at, id)
 		}
 	}
 }
