@@ -353,6 +353,32 @@ func TestTheModelsSplitLoadAsTheRoutingDoes(t *testing.T) {
 	}
 }
 
+// A thousand packets take 120 ns each at the source, 480 ns on the slower link and 30 ns on the faster.
+func TestTheSlowestLinkSetsAFlowsIdealAndIsFullyUsed(t *testing.T) {
+	r := designtest.Run(t, "network: {links: [{from: a, to: b, rate: 400Gbps}, {from: b, to: c, rate: 25Gbps}]}\nlink: {length: 1us}\n"+
+		"switch: {buffer: {packets: unlimited}}\ntraffic: {model: flow-list, file: "+designtest.Write(t, "f.csv", "src,dst,bytes,start_us\na,c,1500000,0")+"}")
+	designtest.Near(t, "the completion time", *r.Metrics[opsemu.FCT].Measured, 482.03e-6, 0)
+	designtest.Near(t, "the slowdown", *r.Metrics[opsemu.Slowdown].Measured, 1, 0)
+	faster, slower := r.Links[0], r.Links[2]
+	designtest.Near(t, "the ratio of use", float64(slower.Utilization/faster.Utilization), faster.Rate/slower.Rate, 0)
+}
+
+// The packets use some 25,000 of the routes among 270 hosts, and fewer than 10,000 lose any.
+func TestALargeResultListsItsWorstRoutesAndSumsTheRest(t *testing.T) {
+	r := designtest.Run(t, "network: {topology: leaf-spine, leaves: 3, spines: 8, hosts: 90}\n"+
+		"link: {length: 1m}\ntraffic: {load: 0.01}\nrun: {packets: 30k, replications: 2}")
+	var offered, dropped int64
+	for _, route := range slices.Concat(r.Routes, r.OtherRoutes) {
+		offered += route.Offered
+	}
+	for _, route := range r.Routes {
+		dropped += route.Dropped
+	}
+	if len(r.Routes) != 10_000 || offered != r.Packets.Offered || dropped != r.Packets.Dropped || dropped == 0 {
+		t.Errorf("%d routes list %d drops, and with the others %d packets, of %+v", len(r.Routes), dropped, offered, r.Packets)
+	}
+}
+
 func TestAnIdleRingDropsNothingForItsHops(t *testing.T) {
 	r := designtest.Run(t, "network: {topology: ring, nodes: 140, routing: deflection}\nlink: {length: 1m}\n"+
 		"traffic: {load: 1e-5}\nrun: {packets: 500, replications: 1}")

@@ -21,7 +21,7 @@ func (m *Measurement) countNetwork(totals *tally.Totals) {
 	for i, link := range totals.Links {
 		fibre := g.Fibres[i]
 		m.Links = append(m.Links, result.Fibre{
-			From: g.Nodes[fibre.From].Name, To: g.Nodes[fibre.To].Name, Length: fibre.Delay.Seconds(),
+			From: g.Nodes[fibre.From].Name, To: g.Nodes[fibre.To].Name, Length: fibre.Delay.Seconds(), Rate: float64(fibre.Rate),
 			Offered: port(link.Port).Offered, Dropped: link.Dropped, Utilization: units.Ratio(link.Busy.Seconds() / capacity),
 		})
 	}

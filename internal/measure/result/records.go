@@ -160,7 +160,8 @@ type Class struct {
 	Tails        map[Quantity][]TailPoint `json:"tails,omitempty"`
 	Flows        *Flows                   `json:"flows,omitzero"`
 	FlowSizes    []FlowSize               `json:"flow_sizes,omitzero"`
-	// IdealRate is that of a flow alone, against which slowdown is taken, in bits per second.
+	// IdealRate is that of a flow alone, against which slowdown is taken, in bits per second. A slower link on
+	// the flow's route takes its place.
 	IdealRate float64 `json:"ideal_rate,omitzero"`
 }
 
@@ -185,6 +186,7 @@ type Fibre struct {
 	From        string        `json:"from"`
 	To          string        `json:"to"`
 	Length      units.Seconds `json:"length"`
+	Rate        float64       `json:"rate,omitzero"` // of each wavelength, in bits per second, unless it is switch.rate
 	Offered     int64         `json:"offered"`
 	Dropped     int64         `json:"dropped"`
 	Utilization units.Ratio   `json:"utilization"`

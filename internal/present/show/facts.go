@@ -36,7 +36,11 @@ func Facts(r *opsemu.Result) (facts []Fact) {
 		if f.NeverStarted > 0 {
 			fates += fmt.Sprintf(", and %s never started", Count(f.NeverStarted))
 		}
-		say("flows", "%s. Slowdown is against %s.", fates, rate(units.Rate(r.IdealRate)))
+		ideal := rate(units.Rate(r.IdealRate))
+		if slices.ContainsFunc(r.Links, func(f opsemu.Fibre) bool { return f.Rate != 0 }) {
+			ideal += ", or a slower link on the route"
+		}
+		say("flows", "%s. Slowdown is against %s.", fates, ideal)
 	}
 	if b := r.Bursts; b != nil {
 		say("bursts", "%s, of %.3g packets and %s bytes on average.", Count(b.Count), b.MeanPackets, Amount(b.MeanBytes))
