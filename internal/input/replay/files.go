@@ -175,7 +175,7 @@ func (f Files) Reading() string {
 }
 
 // Conversations reads a capture again to name some of its conversations, by their flows, and to count
-// their packets whose played times are measured.
+// their packets whose played times are measured. If measured is nil, all are.
 func (f Files) Conversations(ctx context.Context, flows []uint32, measured func(units.Time) bool) (map[uint32]*pcap.Conversation, error) {
 	if len(flows) == 0 {
 		return nil, nil
@@ -185,6 +185,7 @@ func (f Files) Conversations(ctx context.Context, flows []uint32, measured func(
 		options = f.captureOptions(false)
 	}
 	options.Watch = pcap.NewWatchlist(flows)
+	options.Watch.Alone = measured == nil
 	source, err := pcap.Open(f.Traffic.File, options)
 	if err != nil {
 		return nil, fault.At("traffic.file", err)
@@ -195,7 +196,7 @@ func (f Files) Conversations(ctx context.Context, flows []uint32, measured func(
 		var n int
 		n, err = source.Read(packets)
 		for i := range packets[:n] {
-			if c := options.Watch.Find(packets[i].Flow); c != nil && measured(packets[i].Time) {
+			if c := options.Watch.Find(packets[i].Flow); c != nil && (measured == nil || measured(packets[i].Time)) {
 				c.Packets++
 			}
 		}

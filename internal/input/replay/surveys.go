@@ -73,6 +73,7 @@ func (f Files) survey(ctx context.Context, occupancy func(units.Size) float64) (
 		if f.Repairs = capture.Repairs(f.Traffic.Load > 0); f.Repairs.Needed() {
 			return f.survey(ctx, occupancy)
 		}
+		survey.Repairs = f.Repairs
 	}
 	return survey, err
 }

@@ -80,7 +80,9 @@ func (g *grid) find(t units.Time) *cell {
 	for t = min(t, units.MaxTime); t >= g.cells[len(g.cells)-1].until; {
 		g.grow()
 	}
-	g.recent = sort.Search(len(g.cells), func(i int) bool { return t < g.cells[i].until })
+	if g.recent++; g.recent >= len(g.cells) || !g.cells[g.recent].holds(t) { // It is most often the next.
+		g.recent = sort.Search(len(g.cells), func(i int) bool { return t < g.cells[i].until })
+	}
 	return &g.cells[g.recent]
 }
 

@@ -262,10 +262,14 @@ func (w *Watcher) describeCapture(ctx context.Context, f *result.Figures, worst 
 		wanted = append(wanted, m.flows...)
 	}
 	clock := w.capture.Clock(w.Setup)
-	found, err := w.capture.Files.Conversations(ctx, wanted, func(played units.Time) bool {
-		born := clock.Rescale(played)
-		return w.From <= born && born < w.Until
-	})
+	var measured func(played units.Time) bool
+	if file := w.capture.File; file.First+clock.Shift < w.From || file.Last+clock.Shift >= w.Until {
+		measured = func(played units.Time) bool {
+			born := clock.Rescale(played)
+			return w.From <= born && born < w.Until
+		}
+	}
+	found, err := w.capture.Files.Conversations(ctx, wanted, measured)
 	if err != nil {
 		return err
 	}
