@@ -12,7 +12,7 @@ import (
 
 func load(t testing.TB, workload string, packets units.Count) opsemu.Design {
 	change := "run.packets=" + packets.String()
-	if workload == "all-reduce" {
+	if workload == "all-reduce" || workload == "two-hop-job" {
 		change = "traffic.iterations=1"
 	}
 	if workload == "pcap" {

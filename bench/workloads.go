@@ -21,7 +21,7 @@ import (
 
 var workloads = []string{
 	"baseline", "slotted-fdl", "1024-ports", "void-filling", "64-wavelengths", "converter-pool", "classes", "islip", "fallback",
-	"flows", "rotor", "demand", "two-hop", "all-reduce", "network", "calls", "pcap",
+	"flows", "rotor", "demand", "two-hop", "opera", "shale", "all-reduce", "two-hop-job", "network", "calls", "pcap",
 }
 
 const capturePackets = 3_000_000

@@ -1,25 +1,25 @@
-# How long does bulk traffic wait for a direct circuit between 108 racks?
-# Group: Circuits and jobs
+# How soon do short flows cross 108 racks whose circuits keep changing?
+# Group: Published results
 #
-# After Opera (NSDI 2020). It does not reproduce the paper's results.
-# From the paper: 108 racks, 6 uplinks of 10 Gb/s, 10 µs to reconfigure.
-# Our assumptions: a wavelength stands for each uplink; a plain rotor; the slot, the packet size and the traffic.
-# Left out: the paper's own matchings, its paths over several racks for urgent traffic, and any transport protocol.
-# Try: --set framing.slot=50us, or --set switch.wavelengths=12
-name: After Opera
+# Mellette et al., Opera, NSDI 2020: short flows take several hops at once, and finish about as soon as on a network
+# that never changes. Bulk flows wait for their circuits. Read the fct rows, by size.
+# From the paper: 108 racks of 6 hosts, 6 uplinks of 10 Gb/s that change in turn, and 10 µs to reconfigure.
+# Our assumptions: the matchings, which the seed draws; the slot, the fibres and the flows.
+# Left out: the paper's transport protocol for short flows, and its small buffers.
+# Try: --set switch.circuit.short_flows=null, or --set 'switch.outages=[{output: 5, wavelength: 0, from: 0, to: 1s}]'
+name: Mellette et al. 2020
 
 switch:
-  inputs: 108               # paper
-  wavelengths: 6            # paper: uplinks
-  rate: 10Gbps              # paper
+  inputs: 108
+  wavelengths: 6            # uplinks
+  rate: 10Gbps
   circuit:
-    schedule: rotor
+    schedule: opera
+    routing: two-hop        # for bulk flows
+    short_flows: {below: 15MB, routing: earliest}
 
-framing:
-  slot: 100us
-  guard: 10us               # paper
+framing: {slot: 100us, guard: 10us}
 
-traffic:
-  model: poisson
-  load: 0.2
-  size: 9000B
+link: {length: 500ns}
+
+traffic: {model: flow-list, file: opera-flows.txt, hosts_per_port: 6}

@@ -1,6 +1,8 @@
 package opswitch
 
 import (
+	"iter"
+
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
@@ -14,8 +16,7 @@ type calendar struct {
 // firstStart returns the earliest time from t on at which a packet can start from one port to another, or Never.
 func (c *calendar) firstStart(input, output int, t, length units.Time) units.Time {
 	first := wire.Never
-	for wavelength := range c.leads {
-		windows := c.windowsOf(input, output, wavelength)
+	for wavelength, windows := range c.uplinks(input, output) {
 		w, ok := c.next(windows, wavelength, t, length)
 		for ok && c.failures.down(output, wavelength, w.from) {
 			w, ok = c.next(windows, wavelength, c.failures.up(output, wavelength, w.from), length)
@@ -30,8 +31,8 @@ func (c *calendar) firstStart(input, output int, t, length units.Time) units.Tim
 // filled returns the time of the whole cycles whose windows a pair needs to send for so long.
 func (c *calendar) filled(input, output int, sending units.Time) units.Time {
 	var open units.Time
-	for wavelength := range c.leads {
-		for _, w := range c.windowsOf(input, output, wavelength) {
+	for _, windows := range c.uplinks(input, output) {
+		for _, w := range windows {
 			open += min(w.to-w.from, c.length)
 		}
 	}
@@ -43,8 +44,8 @@ func (c *calendar) filled(input, output int, sending units.Time) units.Time {
 
 // works reports whether some wavelength that ever joins two ports has no outage now.
 func (c *calendar) works(input, output int, now units.Time) bool {
-	for wavelength := range c.leads {
-		if len(c.windowsOf(input, output, wavelength)) > 0 && !c.failures.down(output, wavelength, now) {
+	for wavelength := range c.uplinks(input, output) {
+		if !c.failures.down(output, wavelength, now) {
 			return true
 		}
 	}
@@ -77,11 +78,16 @@ func (c *calendar) openNow(g *portGraph, now units.Time) (until units.Time) {
 
 // comingPeers yields the peers of a port in the rows that begin between t and a limit, within one cycle.
 // It may yield a peer several times.
-func (c *calendar) comingPeers(port int, t, limit units.Time) func(yield func(int) bool) {
+func (c *calendar) comingPeers(port int, t, limit units.Time) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		rows := len(c.starts) - 1
-		for wavelength := range c.leads {
-			row, start, _ := c.rowAt(wavelength, t)
+		var firstRow int
+		var firstStart units.Time
+		for wavelength, lead := range c.leads {
+			if wavelength == 0 || lead != c.leads[wavelength-1] {
+				firstRow, firstStart, _ = c.rowAt(wavelength, t)
+			}
+			row, start := firstRow, firstStart
 			for left, last := rows, dark; left > 0 && start < limit; left-- {
 				peer := c.peer(row, port, wavelength)
 				if peer != dark && peer != last && !yield(peer) {

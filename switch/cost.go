@@ -1,6 +1,10 @@
 package opswitch
 
-import "opsemu.example/opsemu/internal/emulate/part"
+import (
+	"slices"
+
+	"opsemu.example/opsemu/internal/emulate/part"
+)
 
 // matchingCost returns about what the node's matchings cost to emulate. The figures are generous
 // ones from switches of 256 ports.
@@ -10,7 +14,7 @@ func (c *Config) matchingCost() part.MatchingCost {
 		return part.MatchingCost{PerPair: 1000, Brief: true}
 	case c.Circuit != nil && !c.Circuit.fixed(), c.placed(VOQ) && c.Buffer.Scheduler == MaxWeightQueues:
 		return part.MatchingCost{PerPair: 40}
-	case c.Circuit != nil && !c.Circuit.plain():
+	case c.Circuit != nil && slices.Contains(c.Circuit.routings(), TwoHop):
 		return part.MatchingCost{PerPair: 20}
 	case c.placed(VOQ):
 		return part.MatchingCost{PerPair: 1}

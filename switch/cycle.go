@@ -2,6 +2,8 @@ package opswitch
 
 import (
 	"cmp"
+	"encoding/binary"
+	"iter"
 	"sort"
 
 	"opsemu.example/opsemu/internal/emulate/wire"
@@ -20,12 +22,15 @@ type cycle struct {
 	leads      []units.Time // how far each wavelength is ahead of the first
 	joined     *portGraph   // the pairs that it ever joins, if some router needs them
 
-	// The windows of each pair within one cycle. The last may run on into the next.
-	rotor   [][]span         // by the distance between the ports, since a rotor treats such pairs alike
-	windows [][]planeWindows // by pair
+	// The windows of each pair within one cycle. The last may run on into the next. Pairs that have the same
+	// share them, which keeps those of a large switch within the processor's cache.
+	patterns []pattern
+	pattern  []int32 // of each pair; nil on a rotor, where the distance between the ports tells
 }
 
-// planeWindows are the windows of a pair of ports in one plane.
+// A pattern is the windows of a pair of ports, in each plane that has any.
+type pattern []planeWindows
+
 type planeWindows struct {
 	plane int
 	spans []span
@@ -46,15 +51,13 @@ func newCycle(f wire.Fabric, slots wire.CircuitSlots) *cycle {
 		c.starts, c.longestRow = append(c.starts, c.length), max(c.longestRow, length)
 	}
 	if c.Rows == nil {
-		c.rotor = make([][]span, c.ports)
+		c.patterns = make([]pattern, c.ports)
 		for row := range rows {
-			c.rotor[row+1] = []span{{c.starts[row] + c.Guard, c.starts[row+1]}}
+			c.patterns[row+1] = pattern{{spans: []span{{c.starts[row] + c.Guard, c.starts[row+1]}}}}
 		}
 	} else {
-		c.planes, c.windows = len(c.Rows[0])/c.ports, make([][]planeWindows, c.ports*c.ports)
-		for column := range c.Rows[0] {
-			c.findWindows(column)
-		}
+		c.planes = len(c.Rows[0]) / c.ports
+		c.findPatterns()
 	}
 	c.leads = make([]units.Time, f.Wavelengths)
 	for w := 0; c.planes == 1 && w < f.Wavelengths; w++ {
@@ -63,15 +66,43 @@ func newCycle(f wire.Fabric, slots wire.CircuitSlots) *cycle {
 	return c
 }
 
-// findWindows joins the consecutive rows in which a column keeps its peer, and so pays no guard.
-func (c *cycle) findWindows(column int) {
+func (c *cycle) findPatterns() {
+	c.patterns, c.pattern = []pattern{nil}, make([]int32, c.ports*c.ports)
+	known := map[string]int32{"": 0}
+	for port := range c.ports {
+		byPeer := make([]pattern, c.ports)
+		for plane := range c.planes {
+			c.findWindows(port, plane, byPeer)
+		}
+		for peer, p := range byPeer {
+			key := p.key()
+			if _, ok := known[key]; !ok {
+				known[key], c.patterns = int32(len(c.patterns)), append(c.patterns, p)
+			}
+			c.pattern[port*c.ports+peer] = known[key]
+		}
+	}
+}
+
+func (p pattern) key() string {
+	var key []byte
+	for _, w := range p {
+		for _, s := range w.spans {
+			key = binary.AppendVarint(binary.AppendVarint(append(key, byte(w.plane)), int64(s.from)), int64(s.to))
+		}
+	}
+	return string(key)
+}
+
+// findWindows joins the consecutive rows in which an uplink keeps its peer, and so pays no guard.
+func (c *cycle) findWindows(port, plane int, byPeer []pattern) {
 	rows, changes := len(c.Rows), false
-	peer := func(row int) int { return c.Rows[row%rows][column] }
+	peer := func(row int) int { return c.Rows[row%rows][port*c.planes+plane] }
 	add := func(row int, window span) {
 		if peer(row) == dark || window.from >= window.to {
 			return
 		}
-		pair, plane := &c.windows[column/c.planes*c.ports+peer(row)], column%c.planes
+		pair := &byPeer[peer(row)]
 		if len(*pair) == 0 || (*pair)[len(*pair)-1].plane != plane {
 			*pair = append(*pair, planeWindows{plane: plane})
 		}
@@ -94,19 +125,36 @@ func (c *cycle) findWindows(column int) {
 	}
 }
 
+func (c *cycle) patternOf(input, output int) pattern {
+	switch {
+	case c.pattern != nil:
+		return c.patterns[c.pattern[input*c.ports+output]]
+	case output < input:
+		return c.patterns[output+c.ports-input]
+	}
+	return c.patterns[output-input]
+}
+
 func (c *cycle) windowsOf(input, output, wavelength int) []span {
-	if c.rotor == nil {
-		for _, w := range c.windows[input*c.ports+output] {
-			if w.plane == wavelength || c.planes == 1 {
-				return w.spans
+	for _, w := range c.patternOf(input, output) {
+		if w.plane == wavelength || c.planes == 1 {
+			return w.spans
+		}
+	}
+	return nil
+}
+
+// uplinks yields each wavelength that ever joins two ports, with its windows.
+func (c *cycle) uplinks(input, output int) iter.Seq2[int, []span] {
+	return func(yield func(int, []span) bool) {
+		for _, w := range c.patternOf(input, output) {
+			for wavelength := w.plane; wavelength < len(c.leads); wavelength += c.planes {
+				if !yield(wavelength, w.spans) {
+					return
+				}
 			}
 		}
-		return nil
 	}
-	if output < input {
-		output += c.ports
-	}
-	return c.rotor[output-input]
 }
 
 // next returns the first window, among a pair's on one wavelength, that has room for a packet at
@@ -142,8 +190,8 @@ func (c *cycle) next(windows []span, wavelength int, t, length units.Time) (span
 
 // longest returns the length of a pair's longest window.
 func (c *cycle) longest(input, output int) (longest units.Time) {
-	for plane := range c.planes {
-		for _, w := range c.windowsOf(input, output, plane) {
+	for _, plane := range c.patternOf(input, output) {
+		for _, w := range plane.spans {
 			longest = max(longest, w.to-w.from)
 		}
 	}
@@ -166,7 +214,7 @@ func (c *cycle) peer(row, port, wavelength int) int {
 	if c.Rows == nil {
 		return (port + 1 + row) % c.ports
 	}
-	return c.Rows[row][port*c.planes+wavelength%c.planes]
+	return c.Rows[row][port*c.planes+min(wavelength, c.planes-1)]
 }
 
 // aim and opening are how a circuitSwitch follows the cycle.
@@ -182,8 +230,7 @@ func (c *cycle) aim(t *transmitter, now units.Time) {
 
 func (c *cycle) opening(input, output int, now units.Time) units.Time {
 	opens := wire.Never
-	for wavelength := range c.leads {
-		windows := c.windowsOf(input, output, wavelength)
+	for wavelength, windows := range c.uplinks(input, output) {
 		w, ok := c.next(windows, wavelength, now, 1)
 		if ok && w.from == now && w.to != forever {
 			w, _ = c.next(windows, wavelength, w.to, 1)
@@ -198,8 +245,8 @@ func (c *cycle) opening(input, output int, now units.Time) units.Time {
 // closing returns when the first window of a pair ends that is open now or opens next.
 func (c *cycle) closing(input, output int, now units.Time) units.Time {
 	closes := wire.Never
-	for wavelength := range c.leads {
-		if w, ok := c.next(c.windowsOf(input, output, wavelength), wavelength, now, 1); ok {
+	for wavelength, windows := range c.uplinks(input, output) {
+		if w, ok := c.next(windows, wavelength, now, 1); ok {
 			closes = min(closes, w.to)
 		}
 	}

@@ -110,25 +110,38 @@ func (e *earliest) Exits(into []int, port int, j *wire.Journey, now units.Time) 
 		e.openUntil = e.openNow(e.open, now)
 	}
 	// No way that waits for a circuit can beat one that is open throughout. So the usual packet needs no search.
-	if room := e.openUntil - now - length; room >= 0 {
-		hops := int(e.open.hopsTo(int(j.Output))[port])
-		if hops <= hopsLeft && units.Time(hops-1) <= room/(length+e.delay) {
+	hop, horizon := length+e.delay, length
+	if hops := int(e.open.hopsTo(int(j.Output))[port]); hops <= hopsLeft {
+		horizon = units.Time(hops-1) * hop
+		if now+horizon+length <= e.openUntil {
 			e.peers = e.open.nearer(e.peers[:0], port, int(j.Output))
 			return append(into, e.peers[e.stream.IntN(len(e.peers))])
 		}
 	}
-	return append(into, e.search(port, int(j.Output), hopsLeft, now, length))
+	// A search costs much more the further it looks ahead. The packet has some way within its hops.
+	for {
+		if peer := e.search(port, int(j.Output), hopsLeft, now, length, wire.Later(now+1, horizon)); peer != dark {
+			return append(into, peer)
+		}
+		if horizon >= units.MaxTime { // It will not arrive within the longest run.
+			return e.shortest.Exits(into, port, j, now)
+		}
+		horizon += max(horizon/2, hop)
+		if horizon/units.Time(hopsLeft) > e.length+hop {
+			horizon = units.MaxTime
+		}
+	}
 }
 
-// search returns the first hop of the earliest way. It extends all ways by a hop at a time, and drops
-// those that cannot beat the best so far. The packet must have some way within its hops.
-func (e *earliest) search(from, to, hopsLeft int, now, length units.Time) (firstHop int) {
+// search returns the first hop of the earliest way whose last hop starts before a given time, or dark. It
+// extends all ways by a hop at a time, and drops those that cannot beat the best so far.
+func (e *earliest) search(from, to, hopsLeft int, now, length, lastStart units.Time) (firstHop int) {
 	for port := range e.ready {
 		e.ready[port] = wire.Never
 	}
 	e.ready[from] = now
 	e.frontier = append(e.frontier[:0], waypoint{port: from, firstHop: to, ready: now})
-	lastStart := wire.Never // of the best way so far
+	firstHop = dark
 	for ; hopsLeft > 0 && len(e.frontier) > 0; hopsLeft-- {
 		for _, w := range e.frontier {
 			if w.ready >= lastStart {

@@ -128,7 +128,8 @@ func (p *Sized) findRelayQueues(q *Queues, loads [][]float64) {
 	if offered < 1e-12 {
 		return
 	}
-	service := p.Hold / float64(p.Setup.Wavelengths) * needed / offered
+	q.MeanHops = needed / offered
+	service := p.Hold / float64(p.Setup.Wavelengths) * q.MeanHops
 	fabric := station{Queue{"", needed / capacity, false, circuitRemedy}, service, p.circuitPlaces(), p.Source.Scripted}
 	p.add(q, fabric, p.Setup.Inputs, func() string { return "the circuits, with all their hops" })
 }

@@ -138,7 +138,7 @@ func circuit(c *opswitch.Circuit) (p phrase) {
 	p.add(c.Dimensions > 0, "%s", Plural(int(c.Dimensions), "dimension"))
 	p.add(c.Routing != opswitch.TwoHop && c.Routing != opswitch.Direct, "%s routing", c.Routing)
 	if short := c.ShortFlows; short != nil {
-		p.add(true, "%s routing below %v", short.Routing, short.Below)
+		p.add(true, "%s routing below %v", short.Routing, Size(short.Below))
 	}
 	if c.PacketSwitch != nil {
 		p.add(true, "a packet switch of %s", rate(c.PacketSwitch.Rate))

@@ -1,0 +1,74 @@
+package opsemu_test
+
+import (
+	"math"
+	"testing"
+
+	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/designtest"
+)
+
+const sprayedShale = `
+switch: {inputs: 9, circuit: {schedule: shale, routing: spray}}
+framing: {slot: 1.32us, guard: 120ns}
+traffic: {load: 0.31, destinations: permutation}
+run: {packets: 60k, replications: 10}`
+
+// Nine ports are two digits of base 3. A packet makes 8/3 hops, and 10/11 of the time is open.
+func TestShaleCarriesWhatItsModelSays(t *testing.T) {
+	r := designtest.Run(t, sprayedShale)
+	designtest.Measured(t, r, opsemu.HopCount, 8.0/3)
+	designtest.Measured(t, r, opsemu.Goodput, 0.31)
+	r = designtest.Run(t, sprayedShale, "traffic.load=0.35", "run.packets=2k")
+	if approx := *r.Metrics[opsemu.Goodput].Approx; math.Abs(approx-10.0/11*3/8) > 1e-9 || !designtest.Warns(r, "no steady state") {
+		t.Errorf("past its capacity, the model carries %v, and the warnings are %q", approx, r.Warnings)
+	}
+}
+
+func TestFlowsOverRelaysByHand(t *testing.T) {
+	const rotor = "switch: {inputs: 8, circuit: {routing: earliest}}\nframing: {slot: 10us, guard: 1us}\nlink: {length: 100ns}\n"
+	const operaSim = "4 1 2 4\n3 8000000 1000000 1000000\n1 3 2 0 3 1 0 2\n1 3 2 0 3 1 0 2\n1 -1 2 -1 3 -1 0 -1\n0\n0 1 1\n"
+	short := []string{"switch.circuit={short_flows: {below: 100kB}}"}
+	for name, c := range map[string]struct {
+		flows   string
+		changes []string
+		first   float64 // microseconds, of the flow that is quickest
+	}{
+		"three hops now":            {"0,3,1500,2000", nil, 3 * 0.22},
+		"one hop now and one later": {"0,3,1500,2000", []string{"switch.circuit.max_hops=2"}, 9.22},
+		"a short flow goes first":   {"0,1,3000000,0\n0,1,1500,2000", short, 0.08 + 0.22},
+		// Two racks send at twice the rate of one host, whose queue holds about 4 µs of their packets by then.
+		"and first at its host": {"0,2,3000000,0\n1,2,3000000,0\n3,2,1500,5000", append(short, "switch.wavelengths=7",
+			"traffic.hosts_per_port=1"), 0.22},
+		"an uplink fails": {"0,1,15000,2000", []string{"switch.inputs=2", "switch.wavelengths=2",
+			"switch.outages=[{output: 1, wavelength: 1, from: 0, to: 1s}]"}, 1.3},
+		"a topology of opera-sim": {"0,3,1500,9000", []string{"switch.inputs=4", "switch.wavelengths=2", "framing.guard=0",
+			"switch.circuit.schedule=file", "switch.circuit.file=" + designtest.Write(t, "opera.txt", operaSim)}, 3 * 0.22},
+	} {
+		flows := designtest.Write(t, "flows.csv", "src,dst,bytes,start_ns\n"+c.flows)
+		_, packets := designtest.Record(t, rotor+"traffic: {model: flow-list, file: '"+flows+"'}", c.changes...)
+		last := map[[2]int64]float64{}
+		for _, p := range packets {
+			flow := [2]int64{int64(p.Input), int64(p.Time)}
+			last[flow] = max(last[flow], float64(p.LastBit-p.Time)/1e6)
+		}
+		first := math.Inf(1)
+		for _, took := range last {
+			first = min(first, took)
+		}
+		if first < c.first-1e-9 || first > c.first+0.12*float64(len(last)/3)+1e-9 { // A host may be busy with one packet.
+			t.Errorf("%s: the quickest flow takes %v µs, want %v", name, first, c.first)
+		}
+	}
+}
+
+func TestSchedulesThatCannotWorkAreRefused(t *testing.T) {
+	design := designtest.Write(t, "design.yaml", sprayedShale)
+	islands := "switch.circuit={schedule: file, routing: shortest, file: '" + designtest.Write(t, "rows.txt", "1 0 3 2") + "'}"
+	designtest.Refused(t, design, []string{"switch.inputs=12"}, "switch.circuit.dimensions", "write 1 here, or 9")
+	designtest.Refused(t, design, []string{"switch.circuit.schedule=opera"}, "switch.wavelengths", "write 3")
+	designtest.Refused(t, design, []string{"switch.circuit.schedule=demand"}, "switch.circuit.routing", "follows demand")
+	designtest.Refused(t, design, []string{"switch.circuit.routing=direct", "traffic.destinations=uniform"}, "write spray")
+	designtest.Refused(t, design, []string{"switch.circuit.routing=earliest", "switch.circuit.max_hops=1"}, "max_hops", "write 2")
+	designtest.Refused(t, design, []string{"switch.inputs=4", islands, "traffic.destinations=uniform"}, "no route")
+}
