@@ -88,8 +88,8 @@ func isRefusedOrRuns(t *testing.T, path string, changes ...string) {
 	if p := result.Packets; p.Offered != p.Delivered+p.Dropped {
 		t.Errorf("packets are %+v", p)
 	}
-	unbounded := []opsemu.Quantity{opsemu.Rho, opsemu.Goodput, opsemu.Slowdown, opsemu.HopCount}
-	if result.Design.Switch.Circuit != nil { // a packet switch beside it has links of its own
+	unbounded := []opsemu.Quantity{opsemu.Rho, opsemu.Goodput, opsemu.Slowdown, opsemu.HopCount, opsemu.Sendings}
+	if s := result.Design.Switch; s.Circuit != nil || s.AWGR != nil { // an output may have a packet switch's link too, or several receivers
 		unbounded = append(unbounded, opsemu.Throughput)
 	}
 	for q, m := range result.Metrics {

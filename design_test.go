@@ -47,6 +47,7 @@ run: {packets: 2k, replications: 2}`,
 framing: {slot: 2us}
 traffic: {model: all-to-all, message: 4kB, period: 20us}
 run: {packets: 1k, replications: 2}`,
+	"switch: {inputs: 3, awgr: {receivers: 2}, segmentation: true}\ntraffic: {load: 0.3, resend_after: 1us}\nrun: {packets: 1k, replications: 2}",
 	"switch: {inputs: 3, buffer: {packets: 4, overflow: drop-oldest}}\ntraffic: {model: incast, message: 9kB}",
 	"switch: {inputs: 2, wavelengths: 2}\ntraffic: {model: calls, holding: 1ms, load: 0.5}\nrun: {packets: 1k, replications: 1}",
 	"switch: {inputs: 3, fdl: {lines: 2}}\ntraffic: {model: trace, file: trace.txt, speedup: 3, start: 1ps, end: 1h}",

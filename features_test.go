@@ -47,6 +47,8 @@ var features = []feature{
 	{"conversion", full, ""},
 	{"conversion", full + "; switch.conversion.converters=1", ""},
 	{"conversion", "switch.wavelengths=4; switch.conversion={mode: limited, range: 1, choice: min-gap}", ""},
+	{"conversion", "switch.awgr.receivers=2", ""},
+	{"segmentation", "switch.segmentation=true", ""},
 
 	{"framing", "framing.slot=120ns", ""},
 	{"framing", "framing.guard=20ns", ""},
@@ -62,6 +64,7 @@ var features = []feature{
 	{"traffic", "traffic.model=calls; traffic.holding=200ns", ""},
 	{"sizes", "traffic.size_distribution=imix", ""},
 	{"destinations", "traffic.destinations=hotspot; traffic.hot_share=0.3", "link"},
+	{"resending", "traffic.resend_after=1.2us", "split"},
 	{"shaper", "traffic.shaper={rate: 60Gbps, bucket: 6kB}", ""},
 
 	{"classes", "traffic.classes=[{name: a, share: 0.3, priority: 1}, {name: b, share: 0.7}]", "split:reordered"},

@@ -76,6 +76,8 @@ const (
 	Deflected      = result.Deflected
 	Reordered      = result.Reordered
 	HopCount       = result.HopCount
+	Segmented      = result.Segmented // the share of offered packets or bursts that lose their head and go on
+	Sendings       = result.Sendings  // for each packet that is delivered, where lost ones are sent again
 )
 
 // Quantities returns every quantity that a Result's Metrics may hold, in the order of its tables.

@@ -23,7 +23,10 @@ type Config struct {
 	FDL        *fdl.Config `json:"fdl,omitzero" doc:"Fibre delay lines."`
 	Buffer     *Buffer     `json:"buffer,omitzero" doc:"Electronic queues."`
 	Circuit    *Circuit    `json:"circuit,omitzero" doc:"Makes it a circuit switch, with queues at the edge."`
+	AWGR       *AWGR       `json:"awgr,omitzero" doc:"Makes it route by wavelength, to several receivers at each output."`
 	Outages    []Outage    `json:"outages,omitzero" doc:"Times at which an output starts nothing."`
+
+	Segmentation bool `json:"segmentation,omitzero" doc:"A packet or burst that finds no channel loses only its head."`
 
 	Options map[string]float64 `json:"options,omitzero" doc:"Numbers for a program's own scheduler or matcher, by name."`
 }

@@ -144,16 +144,25 @@ func (x *crossbar) pick() uint8 {
 	return x.free[x.stream.IntN(len(x.free))]
 }
 
-// book sends p, unless that would use up a reserve, or its output is down by then.
+// book sends p, unless it is refused.
 func (x *crossbar) book(p *wire.Packet, now units.Time, s span, wavelength int) {
-	switch yield := x.classes[p.Class].Yield; {
-	case yield > 0 && !x.leaves(yield, p, s):
-		x.lose(p, wire.Reserved)
-	case x.outages.down(int(p.Output), s.from):
-		x.lose(p, wire.Outage)
-	default:
+	if fate := x.refusal(p, s); fate != wire.Delivered {
+		x.lose(p, fate)
+	} else {
 		x.occupy(p, now, s, wavelength)
 	}
+}
+
+// refusal returns why p may not take a free wavelength: that would use up a reserve, or its output is
+// down by then. It returns Delivered if p may.
+func (x *crossbar) refusal(p *wire.Packet, s span) wire.Fate {
+	switch yield := x.classes[p.Class].Yield; {
+	case yield > 0 && !x.leaves(yield, p, s):
+		return wire.Reserved
+	case x.outages.down(int(p.Output), s.from):
+		return wire.Outage
+	}
+	return wire.Delivered
 }
 
 // leaves reports whether a booking leaves so many of the longest delays unused or, where there are

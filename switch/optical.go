@@ -31,6 +31,9 @@ func defineOptical(c *Config) definition {
 		return definition{traits, sited(c.newCustomCrossbar)}
 	case choices == 1:
 		traits.Preempts, traits.Interrupts, traits.Reservable = true, true, int(c.Wavelengths)
+		if c.Segmentation {
+			return defineSegmenter(c, traits)
+		}
 		traits.Split = c.splits(c.splitCrossbar)
 		return definition{traits, sited(c.newOptical)}
 	case c.FDL.Placement == fdl.Recirculating:

@@ -206,7 +206,37 @@ type slowRun struct {
 }
 
 func (s *scene) follow(t *rapid.T) *slowRun {
+	if s.Circuit == nil && s.Wavelengths == 1 && oneOf(t, false, true) {
+		s.playAsAWGR(t, number(t, 2, s.Inputs))
+	}
 	return &slowRun{scene: s, report: s.play(t), t: t, waiting: map[any][]int{}}
+}
+
+// playAsAWGR gives the scene an output for each receiver of an AWGR, and checks that the AWGR did the same
+// with each packet. So the slow model that follows the scene holds the AWGR too.
+func (s *scene) playAsAWGR(t *rapid.T, receivers units.Count) {
+	s.AWGR = &AWGR{Receivers: receivers}
+	got := s.play(t)
+	outages := s.Outages
+	s.AWGR, s.Outages = nil, nil
+	s.Outputs *= receivers
+	for receiver := range s.Outputs {
+		for _, o := range outages {
+			if o.Output == receiver/receivers {
+				s.Outages = append(s.Outages, Outage{Output: receiver, From: o.From, To: o.To})
+			}
+		}
+	}
+	for i := range s.arrivals {
+		p := &s.arrivals[i]
+		if got.outcomes[i].Output != p.Output {
+			t.Fatalf("packet %d for output %d was reported at %d", i, p.Output, got.outcomes[i].Output)
+		}
+		p.Output = p.Output*uint16(receivers) + p.Input%uint16(receivers)
+	}
+	if want := s.play(t); got.String() != want.String() || got.backlog != want.backlog {
+		t.Fatalf("the AWGR gave %v, want %v", got, want)
+	}
 }
 
 // instants yields the arrivals of each picosecond until all are settled, then checks the backlog.

@@ -62,6 +62,11 @@ func (c Config) Traits() part.Node {
 	d.traits.Limits = c.limits()
 	d.traits.Custom = c.namesOwn()
 	d.traits.Matching = c.matchingCost()
+	d.traits.Receivers = int(c.outputReceivers())
+	if d.traits.Receivers > 1 {
+		d.traits.Build = c.throughGrating(d.traits)
+		return d.traits
+	}
 	d.traits.Build = func(site part.Site) (wire.Blueprint, error) {
 		build := d.prepare(site)
 		shared := c.base(site)

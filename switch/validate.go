@@ -40,7 +40,7 @@ func (c Config) Validate() error {
 		return fault.Key("switch.wavelengths", "%d on each of %d ports are past the limit of %d channels on a side",
 			c.Wavelengths, ports, maxChannels).Advise("write %d or less", maxChannels/ports)
 	}
-	return cmp.Or(c.validateParts(), c.validateConversion(), c.validateBuffer(), c.validateCircuit(), c.validateOutages())
+	return cmp.Or(c.validateAWGR(), c.validateSegmentation(), c.validateParts(), c.validateConversion(), c.validateBuffer(), c.validateCircuit(), c.validateOutages())
 }
 
 // validateMatchers refuses a matcher that is neither built in nor registered.
@@ -102,6 +102,7 @@ func (c *Config) validateConversion() error {
 }
 
 func (c *Config) validateBuffer() error {
+	outputs := c.Outputs * c.outputReceivers()
 	switch b := c.Buffer; {
 	case b == nil:
 	case b.Packets == 0 && b.Bytes == 0:
@@ -112,12 +113,12 @@ func (c *Config) validateBuffer() error {
 	case b.Overflow != DropNewest && b.Placement != AtOutput:
 		return fault.Key("switch.buffer.overflow", "queues with %s switch.buffer.placement cannot %s",
 			b.Placement, b.Overflow).Advise("write drop-newest")
-	case b.Placement == VOQ && c.Inputs*c.Outputs*c.Wavelengths > maxVOQs:
+	case b.Placement == VOQ && c.Inputs*outputs*c.Wavelengths > maxVOQs:
 		return fault.Key("switch.buffer.placement",
 			"voq needs a queue for each input, output and wavelength, and %d are past the limit of %d",
-			c.Inputs*c.Outputs*c.Wavelengths, maxVOQs).Advise("lower switch.inputs or switch.wavelengths")
-	case b.Placement == VOQ && b.Scheduler == MaxWeightQueues && max(c.Inputs, c.Outputs) > maxSolvedPorts:
-		return fault.Key("switch.buffer.scheduler", "max-weight has a limit of %d ports", maxSolvedPorts).Advise("lower switch.inputs and switch.outputs, or write islip")
+			c.Inputs*outputs*c.Wavelengths, maxVOQs).Advise("lower switch.inputs or switch.wavelengths")
+	case b.Placement == VOQ && b.Scheduler == MaxWeightQueues && max(c.Inputs, outputs) > maxSolvedPorts:
+		return fault.Key("switch.buffer.scheduler", "max-weight has a limit of %d ports, or receivers of a switch.awgr", maxSolvedPorts).Advise("lower switch.inputs and switch.outputs, or write islip")
 	case c.Circuit == nil && b.Placement == AtOutput && b.Packets != 0 && b.Packets < units.Limit(c.Wavelengths):
 		return fault.Key("switch.buffer.packets",
 			"the count includes packets being sent, so it cannot be below switch.wavelengths").

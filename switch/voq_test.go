@@ -62,11 +62,11 @@ func TestVirtualOutputQueuesAgreeWithSlowOnes(t *testing.T) {
 		}
 		s.drawArrivals(t, 0)
 		s.drawClasses(t, false, false)
+		r := s.follow(t)
 		queues, grants, accepts := make([][][]wire.Packet, s.Inputs), make([]int, s.Outputs), make([]int, s.Inputs)
 		for input := range queues {
 			queues[input] = make([][]wire.Packet, s.Outputs)
 		}
-		r := s.follow(t)
 		for arrivals := range r.instants {
 			for _, p := range arrivals {
 				if q := &queues[p.Input][p.Output]; s.fits(p, *q) {

@@ -10,6 +10,9 @@ import (
 // approximate evaluates the usual first-order formula for s as it is written, right or wrong. It
 // returns nil if there is none.
 func (s System) approximate(ctx context.Context) *Model {
+	if s.Segments {
+		return s.approximateSegmentation()
+	}
 	if len(s.Classes) > 0 {
 		return s.approximateClasses(ctx)
 	}

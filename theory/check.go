@@ -124,6 +124,8 @@ func (s System) checkNode() error {
 		return fmt.Errorf("unknown conversion %d", s.Conversion)
 	case s.hasLines() && (b != nil || r != nil):
 		return errors.New("delay lines go with neither a buffer nor a rotor")
+	case s.Segments && (!s.bufferless() || r != nil || s.Slot > 0):
+		return errors.New("segmentation needs a bufferless packet switch with no slots")
 	case r != nil && (s.Inputs < 2 || s.Dimensions < 0 || r.Guard < 0 || r.Slot <= r.Guard):
 		return errors.New("a rotor needs two ports or more, and a slot longer than its guard")
 	case b != nil && (b.Packets < 1 || !between(b.Policy, DropNewest, Block)):

@@ -53,11 +53,12 @@ func formula(f func() figures) plan {
 
 // figures describe one output.
 type figures struct {
-	loss, contention float64
-	throughput       float64
-	wait             units.Seconds
-	converted        *float64
-	unstable         bool // the wait grows without end
+	loss, contention    float64
+	throughput          float64
+	wait                units.Seconds
+	converted           *float64
+	byteLoss, segmented float64 // only under segmentation
+	unstable            bool    // the wait grows without end
 
 	contentionOpen, throughputOpen, waitOpen bool // the model does not settle that figure
 
@@ -69,6 +70,9 @@ var overloaded = figures{contention: 1, throughput: 1, unstable: true}
 
 // chooseExact returns the model whose assumptions s meets, or nil.
 func (s System) chooseExact() *exactModel {
+	if s.Segments {
+		return s.segmentationModel()
+	}
 	model := s.chooseClassless()
 	if model == nil || len(s.Classes) < 2 {
 		return model
@@ -167,6 +171,7 @@ func (f figures) ofClass(c int, share float64) figures {
 // totals weigh outputs by their packets: the offered ones, or for the wait the delivered ones.
 type totals struct {
 	offered, lost, contended, carried, waited, converted float64
+	bytesLost, segmented                                 float64
 
 	unstable, conversionsKnown               bool
 	contentionOpen, throughputOpen, waitOpen bool
@@ -177,6 +182,8 @@ func (t *totals) add(g OutputGroup, f figures) {
 	t.offered += offered
 	t.lost += offered * f.loss
 	t.contended += offered * f.contention
+	t.bytesLost += offered * f.byteLoss
+	t.segmented += offered * f.segmented
 	t.carried += carried
 	t.waited += carried * float64(f.wait)
 	if f.converted != nil {
@@ -196,6 +203,9 @@ func (t totals) model(s System) (m Model, notes []string) {
 	}
 	if !t.contentionOpen {
 		m.Contention = new(min(ratio(t.contended, t.offered), 1))
+	}
+	if s.Segments {
+		m.ByteLoss, m.Segmented = new(min(ratio(t.bytesLost, t.offered), 1)), new(min(ratio(t.segmented, t.offered), 1))
 	}
 	if t.conversionsKnown {
 		m.Converted = new(min(t.converted/t.offered, 1))

@@ -26,6 +26,8 @@ type Model struct {
 	Goodput    *float64       // the share of a rotor's capacity that carries packets
 	Wait       *units.Seconds // the mean, from arrival to the start of sending, of delivered packets
 	Converted  *float64       // the share of offered packets that leave on another wavelength
+	ByteLoss   *float64       // under segmentation: the share of bytes that are dropped
+	Segmented  *float64       // under segmentation: the share of packets that lose their head and go on
 
 	// Classes holds the same figures for each of System.Classes, with no Name or Params. A class's
 	// Throughput is its part of the whole.

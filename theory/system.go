@@ -24,6 +24,10 @@ type System struct {
 	// Dimensions, if set, makes the Rotor Shale with so many. Its packets are sprayed, and may follow a permutation.
 	Dimensions int
 
+	// Segments means that a packet which finds no channel loses only its head. The switch is then
+	// bufferless and unslotted, and Service includes no guard unless it is Disturbed.
+	Segments bool
+
 	// Disturbed rules out exact models, for a reason not listed here: outages, several hops.
 	Disturbed bool
 

@@ -92,6 +92,7 @@ func (c Config) mixedTraits() part.Source {
 			NeedsSlots: all.NeedsSlots || t.NeedsSlots, SomeOnce: all.SomeOnce || t.Once,
 			Once: all.Once && t.Once, Independent: all.Independent && t.Independent, Scripted: all.Scripted && t.Scripted,
 			FillsSlots: all.FillsSlots && t.FillsSlots, Converges: all.Converges && t.Converges, Process: all.Process,
+			Resends: all.Resends || t.Resends,
 		}
 		// Bursts of several classes wait for each other, and are then no longer geometric.
 		if t.Process != all.Process || t.Process == part.OnOff {

@@ -31,7 +31,7 @@ type Config struct {
 	Compute     units.Time      `json:"compute,omitzero" max:"1h" doc:"All-reduce: the time before each iteration."`
 	Resident    *bool           `json:"resident,omitzero" doc:"Flows are whole in memory at their start, and use every wavelength. Unset, true for all-reduce, and on circuits, unless a shaper or a circuit's limited buffer needs them paced."`
 	Window      units.Size      `json:"window,omitzero" min:"1B" max:"1TiB" doc:"Flows: the most bytes of each that are sent and not yet acknowledged."`
-	ResendAfter units.Time      `json:"resend_after,omitzero" min:"1ps" max:"1h" doc:"Flows: a lost packet is sent again this long after it was sent."`
+	ResendAfter units.Time      `json:"resend_after,omitzero" min:"1ps" max:"1h" doc:"A lost packet is sent again this long after it was sent."`
 
 	File          string        `json:"file,omitzero" file:"true" doc:"The capture, trace or flow list. For flows, the flow-size CDF."`
 	FileUnit      FileUnit      `json:"file_unit,omitzero" default:"bytes" oneof:"bytes packets" doc:"Flows: what the CDF's sizes count."`

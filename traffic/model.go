@@ -24,7 +24,13 @@ type definition struct {
 var definitions = map[Model]definition{}
 
 func (d definition) uses(key string) bool {
-	return slices.Contains(strings.Fields(d.takes), key) || d.traits.Flows && (key == "resident" || key == "window" || key == "resend_after")
+	switch key {
+	case "resident", "window":
+		return d.traits.Flows
+	case "resend_after":
+		return !d.traits.Calls
+	}
+	return slices.Contains(strings.Fields(d.takes), key)
 }
 
 // Replayed reports whether the model's packets or flows come from a Source.
@@ -41,7 +47,7 @@ func (c Config) Traits() part.Source {
 	traits := definitions[c.Model].traits
 	traits.Once = traits.Once && c.Period == 0
 	traits.SomeOnce, traits.Classes = traits.Once, wire.Classes{{}}
-	traits.Offer = c.offer
+	traits.Offer, traits.Resends = c.offer, c.ResendAfter > 0
 	if c.BurstShape > 0 {
 		traits.Process = part.Unknown
 	}

@@ -10,10 +10,10 @@ import (
 // offer readies a valid section for a switch.
 func (c Config) offer(f wire.Fabric, files demand.Files) (*demand.Offer, error) {
 	c = keys.WithDefaults(c)
-	o := &demand.Offer{Files: files, Sizes: c.sizes(), Burst: 1}
+	o := &demand.Offer{Files: files, Sizes: c.sizes(), Burst: 1, ResendAfter: c.ResendAfter}
 	o.Gap = o.Sizes.Mean * f.PerByte
 	if definitions[c.Model].traits.Flows {
-		o.PacketSize, o.ResendAfter = uint32(c.Size), c.ResendAfter
+		o.PacketSize = uint32(c.Size)
 		o.Window = c.Window
 		o.Resident = c.Resident != nil && *c.Resident
 	}
@@ -29,6 +29,8 @@ func (c Config) offer(f wire.Fabric, files demand.Files) (*demand.Offer, error) 
 	}
 	o.Framed = o.Framed || c.Shaper != nil || f.Packed
 	o.Overlap = o.Overlap && !f.Packed
+	// A packet that is sent again may want the channel at the same time as a new one. Flows take turns anyway.
+	o.Framed = o.Framed || o.ResendAfter > 0 && o.PacketSize == 0 && !o.Overlap
 	return o, nil
 }
 

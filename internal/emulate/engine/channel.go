@@ -11,11 +11,12 @@ import (
 // A channel is one wavelength of an input.
 type channel struct {
 	stages  []stage       // by class
-	turns   *turns        // of its flows; nil if no class has any
+	turns   *turns        // of its flows, and of the packets that are sent again; may be nil
 	mux     *mux          // nil unless classes may want the channel at the same time
 	outlets []wire.Stream // the mux, and the framers that do not feed it
 
-	// Classes that share a bucket must meet it in order of time, so their packets wait here to be sorted.
+	// Classes that share a bucket must meet it in order of time, and so must new packets and those that
+	// are sent again. They wait here to be sorted.
 	sorts   bool
 	pending []wire.Packet
 }
@@ -37,7 +38,7 @@ type bucket struct {
 }
 
 func (p *port) newChannel(wavelength int, seed random.Seed) channel {
-	c := channel{stages: make([]stage, len(p.Sources))}
+	c := channel{stages: make([]stage, len(p.Sources)), sorts: p.resendsLone()}
 	if p.lanes != nil {
 		c.turns = &p.lanes[wavelength]
 	}

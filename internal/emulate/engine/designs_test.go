@@ -52,6 +52,7 @@ func drawDesign(t *rapid.T, folder, family string) opsemu.Design {
 	if family == "network" {
 		d.drawNetwork()
 	}
+	d.drawRemedies()
 	d.drawTraffic()
 	if d.sometimes() {
 		d.drawClasses()
@@ -240,6 +241,14 @@ func (d *designer) drawPacketSwitch() {
 	}
 }
 
+func (d *designer) drawRemedies() {
+	s := &d.Switch
+	if s.Circuit == nil && s.Wavelengths == 1 && d.Network == nil && d.Link.Hops == 0 && d.sometimes() {
+		s.AWGR = &opswitch.AWGR{Receivers: 2}
+	}
+	s.Segmentation = s.FDL == nil && s.Buffer == nil && d.Framing.Slot == 0 && pick(d, false, true)
+}
+
 func (d *designer) drawTraffic() {
 	s, f, c := &d.Switch, &d.Framing, &d.Traffic
 	models := []traffic.Model{traffic.Poisson}
@@ -288,6 +297,8 @@ func (d *designer) drawTraffic() {
 	}
 	if c.Message > 0 || c.File != "" {
 		c.Resident = new(d.sometimes())
+	}
+	if c.Resident != nil || c.Model != traffic.Calls && d.Link.Hops == 0 && d.sometimes() {
 		if c.Model != traffic.Trace && d.sometimes() {
 			c.Window = pick[units.Size](d, 1, 3500, 6000)
 		}

@@ -52,6 +52,8 @@ type Setup struct {
 	Cooldown units.Time
 	// Interrupts means that a packet may be reported as late as its last bit.
 	Interrupts bool
+	// Segments means that a node may cut the head off a packet.
+	Segments bool
 	// Foresight means that the node takes notices of flows whose start is known.
 	Foresight bool
 
@@ -84,6 +86,9 @@ type Source struct {
 // hearsBack reports whether what becomes of a packet decides when others of its flow are sent.
 func (s Source) hearsBack() bool { return s.ResendAfter > 0 || s.Window > 0 }
 
+// needsWhole reports whether a packet is of no use without its head: a flow, a host or a sender that resends waits for all of it.
+func (s *Source) needsWhole() bool { return s.PacketSize > 0 || s.Hosted || s.ResendAfter > 0 }
+
 // A File gives the packets or the flows of some classes.
 type File struct {
 	Lead uint8
@@ -97,6 +102,11 @@ func (s *Setup) hasFlows() bool {
 
 func (s *Setup) hasWindows() bool {
 	return slices.ContainsFunc(s.Sources, func(source Source) bool { return source.Window > 0 })
+}
+
+// resendsLone reports whether some class sends lost packets again that are in no flow.
+func (s *Setup) resendsLone() bool {
+	return slices.ContainsFunc(s.Sources, func(source Source) bool { return source.ResendAfter > 0 && source.PacketSize == 0 })
 }
 
 // pullsAny reports whether the node pulls the packets of some class.
@@ -159,6 +169,7 @@ type Replication struct {
 	Backlog *wire.Backlog // nil if the node has no queue
 
 	Emulated   int64      // packets, those of the warm-up included
+	GivenUp    int64      // measured packets in no flow that stayed lost, though their class resends
 	InputBurst units.Size // the largest that a shaper was offered
 }
 

@@ -75,7 +75,7 @@ func newFeedback(s *Setup, in *intake, stories []tally.Story, trains bool) *feed
 	}
 	for class, source := range s.Sources {
 		if source.ResendAfter > 0 {
-			f.retry = min(f.retry, source.ResendAfter, max(s.Send(source.PacketSize), 1))
+			f.retry = min(f.retry, source.ResendAfter, max(s.Send(cmp.Or(source.PacketSize, uint32(source.Sizes.Mean))), 1))
 		}
 		if source.Window > 0 {
 			f.roundTrip = min(f.roundTrip, max(f.lastBits(source.PacketSize, source.PacketSize)+2*f.fixed, 1))
@@ -175,8 +175,9 @@ func (f *feedback) progress(flow *wire.Flow, class uint8) {
 	}
 }
 
-// resendLater gives a lost packet back to its sender at the packet's At.
-func (f *feedback) resendLater(p wire.Packet, flow *wire.Flow) {
-	start := wire.FlowStart{At: p.At, ID: flow.ID, Input: p.Input, Output: p.Output, Hosts: flow.Hosts, Class: p.Class}
+// resendLater gives a lost packet back to its sender at the packet's At. Flow sets its place
+// among those of the same instant.
+func (f *feedback) resendLater(p wire.Packet, flow uint32, hosts wire.Hosts) {
+	start := wire.FlowStart{At: p.At, ID: flow, Input: p.Input, Output: p.Output, Hosts: hosts, Class: p.Class}
 	f.due.Push(item{FlowStart: start, kind: resending, packet: p})
 }

@@ -11,16 +11,11 @@ import (
 
 // A listener is told what the senders learn.
 type listener struct {
+	givenUp  int64 // measured packets in no flow
 	tally    *tally.Tally
 	feedback *feedback
 	stories  []tally.Story // by class
 }
-
-// A flow gives up after so many resendings, and so many more for each of its packets.
-const (
-	resendingsPerFlow   = 100_000
-	resendingsPerPacket = 100
-)
 
 // Claim implements wire.Sender.
 func (s *sender) Claim(arrival *wire.Packet) (wire.Share, bool) {
@@ -58,8 +53,12 @@ func (s *sender) Pull(share *wire.Share, now units.Time, into *wire.Packet) {
 	}
 }
 
-// hear takes the trip of one packet of a flow.
+// hear takes the trip of a user's packet.
 func (s *sender) hear(t *wire.Trip) {
+	if t.Marks&wire.InFlow == 0 {
+		s.hearLone(t)
+		return
+	}
 	if t.Fate != wire.Delivered && s.resends(t) {
 		return
 	}
@@ -96,17 +95,4 @@ func (s *sender) settle(p *wire.Packet, packets int64, lastBit units.Time, tail 
 		s.tally.Classes[p.Class].EndFlow(f, p)
 		s.state.Flows.Reader.Take(p.Tag)
 	}
-}
-
-// resends reports whether a lost packet will be sent again, and if so sees to it.
-func (s *sender) resends(t *wire.Trip) bool {
-	f, after := s.state.Flows.Reader.At(t.Tag), s.Sources[t.Class].ResendAfter
-	if after == 0 || f.Start >= s.sourcesUntil() || f.Resent >= resendingsPerFlow+resendingsPerPacket*f.Packets() {
-		return false
-	}
-	f.Resent++
-	packet := t.Packet
-	packet.At = max(wire.Later(t.Entered, after), wire.Later(t.Start+t.Ahead, s.feedback.retry))
-	s.feedback.resendLater(packet, f)
-	return true
 }

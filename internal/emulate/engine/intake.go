@@ -163,8 +163,8 @@ func (in *intake) serve(p *port, s *stretch, end units.Time) error {
 
 // merge adds the window's packets before the stretch's end to it, and keeps the others. None is after last.
 func (in *intake) merge(s *stretch, last units.Time) {
-	// A port's batch is out of order if it has several sources, or hands over shares.
-	mixed := len(in.early) > 0 || len(in.Sources) > 1 || in.Treats[0].Pulled || in.Foresight
+	// A port's batch is out of order if it has several sources, resends, or hands over shares.
+	mixed := len(in.early) > 0 || len(in.Sources) > 1 || in.resendsLone() || in.Treats[0].Pulled || in.Foresight
 	in.early, in.spare = in.spare[:0], in.early
 	for piece := range in.window.Pieces() {
 		before := len(s.arrivals)

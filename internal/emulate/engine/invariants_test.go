@@ -131,14 +131,15 @@ func figures(run *engine.Run) string {
 // An auditor counts packets where they are born, and watches every node.
 type auditor struct {
 	*engine.Setup
-	born    []*birthCounter
-	counted bool // all packets come from the streams and recordings that born sees
-	nodes   []*watchedNode
+	receivers int // at each output
+	born      []*birthCounter
+	counted   bool // all packets come from the streams and recordings that born sees
+	nodes     []*watchedNode
 }
 
 // audit runs a plan, and checks that every packet is accounted for and that no two collide.
 func audit(t *rapid.T, p sizing.Sized) *engine.Run {
-	a, traced := &auditor{Setup: &p.Setup}, []wire.Trip{}
+	a, traced := &auditor{Setup: &p.Setup, receivers: p.Node.Receivers}, []wire.Trip{}
 	a.Workers, a.Window = 1, 100
 	trace := func(o *wire.Trip) error { traced = append(traced, *o); return nil }
 	a.countBirths(t)
@@ -177,6 +178,11 @@ func (a *auditor) checkConservation(t *rapid.T, run *engine.Run) {
 	}
 	totals, _ := run.Totals()
 	var all tally.Batch
+	var givenUp, born int64
+	for _, packets := range inputs {
+		born += packets
+	}
+	resends := a.Sources[0].ResendAfter > 0
 	for _, r := range run.Replications {
 		for class, share := range r.Classes {
 			if sum := tally.Sum(share.Batches); sum.Ended() != share.Offered {
@@ -184,12 +190,16 @@ func (a *auditor) checkConservation(t *rapid.T, run *engine.Run) {
 			}
 		}
 		all = tally.Sum(append(r.Batches[:len(r.Batches):len(r.Batches)], all))
+		givenUp += r.GivenUp
+	}
+	if resends && a.counted && all.Delivered()+givenUp != born {
+		t.Fatalf("of %d packets, %d were delivered and %d gave up", born, all.Delivered(), givenUp)
 	}
 	for side, ports := range [][]tally.Port{totals.Inputs, totals.Outputs} {
 		var sum tally.Port
 		for i, port := range ports {
 			sum = tally.Port{Delivered: sum.Delivered + port.Delivered, Dropped: sum.Dropped + port.Dropped}
-			unknown := !a.counted || side == 1 && a.Hops > 1
+			unknown := !a.counted || resends || side == 1 && a.Hops > 1
 			if born := [][]int64{inputs, outputs}[side][i]; !unknown && port.Delivered+port.Dropped != born {
 				t.Fatalf("%s %d has %+v of %d packets", []string{"input", "output"}[side], i, port, born)
 			}
@@ -252,11 +262,12 @@ type watchedNode struct {
 	wire.Node
 	wire.Fabric
 	wire.Carrier
-	carries  bool // some of its packets had no outcome, or several
-	drained  bool // a rehearsal stops before that
-	outbox   wire.Outbox
-	arrivals []wire.Packet
-	outcomes []wire.Outcome
+	receivers int  // at each output
+	carries   bool // some of its packets had no outcome, or several
+	drained   bool // a rehearsal stops before that
+	outbox    wire.Outbox
+	arrivals  []wire.Packet
+	outcomes  []wire.Outcome
 }
 
 func (a *auditor) watchNodes() {
@@ -273,7 +284,7 @@ func (a *auditor) watchNodes() {
 func (a *auditor) watch(blueprint *wire.Blueprint) {
 	build := blueprint.New
 	blueprint.New = func(stream random.Stream, out *wire.Outbox) wire.Node {
-		n := &watchedNode{Fabric: a.Fabric, outbox: wire.Outbox{Inputs: out.Inputs, Lead: out.Lead, Senders: out.Senders}}
+		n := &watchedNode{Fabric: a.Fabric, receivers: a.receivers, outbox: wire.Outbox{Inputs: out.Inputs, Lead: out.Lead, Senders: out.Senders}}
 		if out.Carrier != nil {
 			n.Carrier, n.outbox.Carrier = out.Carrier, n
 		}
@@ -319,17 +330,17 @@ func (n *watchedNode) check(t *rapid.T) {
 	slices.SortStableFunc(n.outcomes, func(a, b wire.Outcome) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Size, b.Size))
 	})
-	free := make([]units.Time, max(n.Inputs, n.Outputs)*n.Wavelengths)
+	free := make([]units.Time, max(n.Inputs, n.Outputs)*n.Wavelengths*n.receivers)
 	for _, o := range n.outcomes {
 		unsettled[identity(o.Packet)]--
 		if o.Fate != wire.Delivered || o.Marks&wire.AtEdge != 0 {
 			continue
 		}
-		channel := &free[int(o.Output)*n.Wavelengths+int(o.Wavelength)]
+		channel := &free[(int(o.Output)*n.receivers+int(o.Input)%n.receivers)*n.Wavelengths+int(o.Wavelength)]
 		if o.Start < max(*channel, o.At) || n.Slot > 0 && o.Start%n.Slot != 0 || int(o.Wavelength) >= n.Wavelengths {
 			t.Fatalf("%+v cannot start on a channel that is busy until %d", o, *channel)
 		}
-		*channel = o.Start + n.Hold(o.Size)
+		*channel = o.Start - o.Head() + n.Hold(o.Size)
 	}
 	cutsFlows := slices.ContainsFunc(n.arrivals, func(p wire.Packet) bool { return p.Resident() })
 	for p, count := range unsettled {

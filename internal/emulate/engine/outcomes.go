@@ -24,7 +24,7 @@ func (r *replication) collect(outcomes []wire.Outcome) {
 		if r.watcher != nil {
 			r.watcher.Outcomes(outcomes[:n])
 		}
-		if r.flows {
+		if r.heard {
 			r.tellSenders(outcomes[:n])
 		}
 		outcomes = outcomes[n:]
@@ -36,8 +36,8 @@ func (r *replication) inBulk(outcomes []wire.Outcome) int {
 	if r.hosts != nil {
 		return 0
 	}
-	if r.framed {
-		if n := slices.IndexFunc(outcomes, func(o wire.Outcome) bool { return o.Marks&wire.Framed != 0 }); n >= 0 {
+	if r.framed || r.Segments {
+		if n := slices.IndexFunc(outcomes, func(o wire.Outcome) bool { return o.Marks&(wire.Framed|wire.Segmented) != 0 }); n >= 0 {
 			return n
 		}
 	}
@@ -47,8 +47,8 @@ func (r *replication) inBulk(outcomes []wire.Outcome) int {
 func (r *replication) tellSenders(outcomes []wire.Outcome) {
 	for i := range outcomes {
 		switch o := &outcomes[i]; {
-		case o.Marks&wire.InFlow == 0:
-		case o.Fate == wire.Delivered:
+		case o.Marks&wire.InFlow == 0 && o.Fate == wire.Delivered && o.At == o.Born: // It was sent once.
+		case o.Marks&wire.InFlow != 0 && o.Fate == wire.Delivered:
 			r.ports[o.Input].settle(&o.Packet, 1, o.Start+r.Send(o.Size)+r.PerNode, wire.Breakdown{Fibre: r.PerNode})
 		default:
 			r.ports[o.Input].hear(r.tripOf(o))
@@ -95,11 +95,14 @@ func (r *replication) Ended(t *wire.Trip) {
 // land takes a user's packet that has left the last node. One for a host joins the queue for its link
 // with its first bit, or as much later as keeps a faster link from running dry.
 func (r *replication) land(t *wire.Trip) {
+	if t.Cut > 0 && t.Fate == wire.Delivered && r.Sources[t.Class].needsWhole() {
+		t.Fate = wire.Cut
+	}
 	if t.Fate != wire.Delivered || !r.Sources[t.Class].Hosted {
 		r.finish(t)
 		return
 	}
-	host, flowSize := uint16(t.Tag), units.Size(t.Size)
+	host, flowSize := wire.HostsOf(&t.Packet).To, units.Size(t.Size)
 	if t.Marks&wire.InFlow != 0 {
 		flow := r.states[t.Input].Flows.Reader.At(t.Tag)
 		host, flowSize = flow.Hosts.To, flow.Size
@@ -120,7 +123,7 @@ func (r *replication) finish(t *wire.Trip) {
 	if r.watcher != nil {
 		r.watcher.Trip(t)
 	}
-	if t.Marks&wire.InFlow != 0 {
+	if r.heard {
 		r.ports[t.Input].hear(t)
 	}
 }

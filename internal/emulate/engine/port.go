@@ -143,7 +143,7 @@ func (p *port) takeInbox() {
 		in, packet := &p.inbox[n], &p.fresh[n]
 		p.births.addPackets(p.fresh[n : n+1])
 		if p.Sources[in.Class].Hosted {
-			packet.Tag, packet.Wavelength = slab.Handle(in.OutputHost), in.Wavelength
+			packet.Tag, packet.Wavelength = wire.Hosts{From: in.InputHost, To: in.OutputHost}.Tag(), in.Wavelength
 			p.pass(wire.Share{Packet: *packet, Left: in.Size, Host: in.InputHost, Tuned: in.Tuned})
 			continue
 		}
@@ -159,7 +159,7 @@ func (p *port) wavelengthFor(in *traffic.Packet) uint8 {
 	case len(p.channels) == 1:
 	case in.Tuned:
 		return in.Wavelength
-	case len(p.Sources) > 1:
+	case len(p.Sources) > 1 || p.channels[0].sorts: // No one framer has seen all the packets before this one.
 		wavelength, _ = p.book(in.Class, in.Time, p.Occupancy(uint32(in.Size)))
 	default:
 		soonest := wire.Never
@@ -176,7 +176,7 @@ func (p *port) wavelengthFor(in *traffic.Packet) uint8 {
 func (p *port) passStraight() int {
 	st, source := &p.channels[0].stages[0], &p.Sources[0]
 	line, ok := st.framer.(wire.Passer)
-	if !ok || len(p.channels) > 1 || len(p.Sources) > 1 || st.bucket != nil || source.SkipSelf || source.Hosted {
+	if !ok || p.channels[0].sorts || len(p.channels) > 1 || len(p.Sources) > 1 || st.bucket != nil || source.SkipSelf || source.Hosted {
 		return 0
 	}
 	n := line.Pass(p.fresh, p.end)

@@ -33,7 +33,8 @@ type replication struct {
 	watcher          Watcher        // may be nil
 	outbox           wire.Outbox
 	trip             wire.Trip
-	flows, framed    bool // some outcomes may be so marked
+	framed           bool // some outcomes may be so marked
+	heard            bool // the senders must hear some outcomes
 
 	rehearses bool       // it stops once the classes that play once are done
 	now       units.Time // that the node has advanced to
@@ -46,7 +47,7 @@ type replication struct {
 func newReplication(s *Setup, seed random.Seed, w *worker, o Observer) *replication {
 	r := &replication{
 		Setup: s, Observer: o, seed: seed, states: make([]wire.InputState, s.Inputs),
-		filling: &w.stretches[0], playing: &w.stretches[1], flows: s.hasFlows(),
+		filling: &w.stretches[0], playing: &w.stretches[1], heard: s.hasFlows() || s.resendsLone(),
 		framed: s.Packed || s.Slot > 0 && (len(s.Sources) > 1 || s.Sources[0].Framed),
 	}
 	r.births.Setup = s
@@ -337,6 +338,7 @@ func (r *replication) close() (result Replication) {
 	for _, p := range r.ports {
 		result.InputBurst = max(result.InputBurst, p.inputBurst())
 	}
+	result.GivenUp = r.givenUp
 	result.Backlog = r.backlog()
 	return result
 }

@@ -21,7 +21,7 @@ type sender struct {
 	input int
 	state *wire.InputState
 
-	lanes    []turns         // by wavelength; nil if no class has flows
+	lanes    []turns         // by wavelength; nil if no class has flows or resends
 	hosts    []turns         // nil without hosts
 	hostsDue tournament.Tree // when each host may next send
 	booked   [][]units.Time  // by lead class and wavelength: when that will have sent what it was given
@@ -30,7 +30,8 @@ type sender struct {
 
 	windows map[slab.Handle]*sendWindow // of the flows that still hold data back
 
-	pulling int // shares at that node that are not Late
+	resent  map[lonePacket]int // how often, for those that are still under way
+	pulling int                // shares at that node that are not Late
 }
 
 // senders is what the senders of a replication have in common.
@@ -49,7 +50,10 @@ func newSender(s *Setup, common *senders, input int, state *wire.InputState) sen
 	if s.hasWindows() {
 		own.windows = map[slab.Handle]*sendWindow{}
 	}
-	for w := 0; s.hasFlows() && w < s.Wavelengths; w++ {
+	if s.resendsLone() {
+		own.resent = map[lonePacket]int{}
+	}
+	for w := 0; (s.hasFlows() || s.resendsLone()) && w < s.Wavelengths; w++ {
 		own.lanes = append(own.lanes, newTurns(&common.turns, s.Treats))
 	}
 	for range s.Hosts.PerPort {
@@ -155,13 +159,6 @@ func (s *sender) stripe(whole wire.Share, packets int64) {
 		}
 		s.pass(share)
 	}
-}
-
-// resend passes on a lost packet of a flow as a new one, born at its At.
-func (s *sender) resend(packet wire.Packet, host uint16) {
-	packet.Born, packet.Marks, packet.Fate = packet.At, wire.InFlow, wire.Delivered
-	s.births.addFlow(packet.Class, packet.At, brood{packets: 1})
-	s.pass(wire.Share{Packet: packet, Left: units.Size(packet.Size), Host: host, Resent: true})
 }
 
 // book finds the wavelength that will first have sent what a class's file gave it, and gives it more.

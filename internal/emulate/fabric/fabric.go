@@ -66,7 +66,7 @@ func New(l *Layout, p Play, o Observer) wire.Node {
 func NewFabric(l *Layout, p Play, o Observer) *Fabric {
 	f := &Fabric{Layout: l, observer: o, router: l.NewRouter(p), step: l.step()}
 	f.outbox = wire.Outbox{Receive: f.receiveAll, Inputs: p.Inputs, Senders: p.Senders, Train: p.Train, Carrier: f}
-	if l.OffsetPerHop > 0 {
+	if l.OffsetPerHop > 0 || l.Classes.Offsets() {
 		f.outbox.Lead = func(p *wire.Packet) units.Time { return l.lead(f.journeys.At(p.Tag)) }
 	}
 	f.stations = make([]*station, len(l.Sites))
@@ -198,7 +198,8 @@ func (f *Fabric) forward(j *wire.Journey, o *wire.Outcome, index int) (arrival u
 		j.At = o.Start
 		j.Marks |= wire.Electronic
 	}
-	j.Marks |= o.Marks & wire.Met
+	j.Marks = j.Marks&^wire.Segmented | o.Marks&wire.Met
+	j.Cut += o.Head()
 	j.Hops++
 	if o.Fate != wire.Delivered {
 		return 0, false
@@ -213,7 +214,7 @@ func (f *Fabric) end(tag slab.Handle, last *wire.Outcome, link int) {
 	t, j := &f.trip, f.journeys.Release(tag)
 	t.Packet = j.Packet
 	t.Way = j.Way
-	t.Start, t.Fate, t.Last = last.Start, last.Fate, link
+	t.Start, t.Fate, t.Last = last.Start-j.Cut, last.Fate, link
 	f.observer.Ended(t)
 }
 

@@ -86,7 +86,19 @@ func (l *Layout) step() units.Time {
 // lead returns by how much a journey's header is ahead of its packet. One that has been rerouted may
 // use up its offset, and then travels with its packet.
 func (l *Layout) lead(j *wire.Journey) units.Time {
-	return l.Classes[j.Class].Offset + l.OffsetPerHop*units.Time(max(j.Planned, j.Hops)-j.Hops)
+	lead := l.Classes[j.Class].Offset + l.OffsetPerHop*units.Time(max(j.Planned, j.Hops)-j.Hops)
+	if lead == 0 {
+		return 0
+	}
+	return lead + j.Cut // The header is no later for what the packet has lost.
+}
+
+// sizeLeft returns the whole bytes that segmentation has left of a packet, and at least one.
+func (l *Layout) sizeLeft(j *wire.Journey) uint32 {
+	if j.Cut == 0 {
+		return j.Size
+	}
+	return uint32(max(float64(l.Send(j.Size)-j.Cut)/l.PerByte, 1))
 }
 
 // stranded returns the Last of a trip that ended at a site for want of a route. It is past all the links.
@@ -102,16 +114,16 @@ func (l *Layout) cross(j *wire.Journey, link *Link, start units.Time) (arrival u
 	arrived := link.Port == int(j.Output) && j.Via == wire.Nowhere
 	if arrived || link.To == Outside || start > units.MaxTime {
 		if link.PerByte != l.PerByte {
-			j.Resending += link.Send(j.Size) - l.Send(j.Size)
+			j.Resending += link.Send(l.sizeLeft(j)) - l.Send(l.sizeLeft(j))
 		}
 		return 0, false
 	}
 	transit := link.Lag
 	if link.Stores {
-		j.Resending += link.Send(j.Size)
+		j.Resending += link.Send(l.sizeLeft(j))
 	}
 	if link.Stores && l.Slot == 0 {
-		transit += link.Send(j.Size)
+		transit += link.Send(l.sizeLeft(j))
 	}
 	j.Transit += transit
 	return start + transit, true

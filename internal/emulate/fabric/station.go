@@ -94,7 +94,7 @@ func (f *Fabric) takeArrivals(st *station) []wire.Packet {
 	// The journeys are far apart in memory. A loop that does nothing else fetches several at once.
 	for i := range packets {
 		p, j := &packets[i], f.journeys.At(packets[i].Tag)
-		p.Born, p.Size = j.Born, j.Size
+		p.Born, p.Size = j.Born, f.sizeLeft(j)
 		p.Output = j.Via // The router overwrites it. Reading it fetches the journey's far end too.
 		p.Wavelength, p.Class = min(j.Wavelength, uint8(f.Wavelengths-1)), j.Class+j.Demotion
 	}

@@ -38,6 +38,13 @@ func (r *Arbiter) BreakTies(packets []wire.Packet) {
 	}
 }
 
+// MarkRivals only marks the packets, and leaves them in their order.
+func (r *Arbiter) MarkRivals(packets []wire.Packet) {
+	for tie := range ties(packets) {
+		r.markRivals(tie)
+	}
+}
+
 // byPriority is a stable counting sort.
 func (r *Arbiter) byPriority(tie []wire.Packet) {
 	var places [wire.MaxClasses + 1]int

@@ -1,6 +1,8 @@
 package part
 
 import (
+	"fmt"
+
 	"opsemu.example/opsemu/internal/emulate/demand"
 	"opsemu.example/opsemu/internal/emulate/random"
 	"opsemu.example/opsemu/internal/emulate/wire"
@@ -19,6 +21,7 @@ type Source struct {
 	NeedsSlots  bool
 	Converges   bool // all of it goes to one output
 	Scripted    bool // nothing in it is random, nor a sample of something that is
+	Resends     bool // it sends lost packets again
 	SomeOnce    bool // it has a class that ends by itself
 
 	// Process is how the exact models and splitting may see it.
@@ -74,6 +77,7 @@ type Node struct {
 	Decides    bool   // it drops a packet on its arrival, or never
 	Custom     bool   // a user's code decides in it
 	Converts   bool   // it has wavelength converters
+	Segments   bool   // it cuts the head off a packet that finds no channel
 	Hybrid     bool   // some packets take an electronic way beside the optical one
 	Reorders   bool   // a packet may overtake another of its flow
 	Prompt     bool   // it reports each packet on its arrival, unless it preempts
@@ -84,6 +88,7 @@ type Node struct {
 	BooksAhead bool // it can schedule a packet from its header, an offset before it comes
 	Reservable int  // the wavelengths, places or delays of which a class may reserve some; 0 if it may not
 
+	Receivers      int         // at each output, each with its own channels and queue; 1 but for an AWGR
 	ControlDelay   units.Time  // from a look at the queues to the circuits that follow from it
 	ShortBelow     units.Size  // flows of fewer bytes go first in every queue
 	ElectronicRate units.Rate  // of the packets marked Electronic, if that is not the switch's
@@ -101,6 +106,17 @@ type Node struct {
 	// Split builds it for multilevel splitting, with one output unless it is Coupled. It may be nil.
 	Split   func(Site, *wire.Outbox) wire.Splittable
 	Coupled bool // its outputs share a buffer
+}
+
+// Receiver returns the receiver that an input reaches at an output. Those of all outputs are numbered in a row.
+func (n *Node) Receiver(input, output int) int { return output*n.Receivers + input%n.Receivers }
+
+// ReceiverName returns how a message names a receiver.
+func (n *Node) ReceiverName(receiver int) string {
+	if n.Receivers == 1 {
+		return fmt.Sprintf("output %d", receiver)
+	}
+	return fmt.Sprintf("receiver %d of output %d", receiver%n.Receivers, receiver/n.Receivers)
 }
 
 // A MatchingCost is about what it costs to emulate the choice of one matching.

@@ -64,7 +64,7 @@ func (c *Collector) record(o *wire.Outcome) {
 		return
 	}
 	if o.Marks&wire.AtEdge == 0 {
-		c.moved(o)
+		c.moved(o, 0)
 	}
 	c.Alone(o, &c.trip)
 	c.Count(&c.trip)
@@ -80,7 +80,7 @@ func (c *Collector) Moved(t *wire.Trip) bool {
 		return false
 	}
 	if t.Marks&wire.AtEdge == 0 {
-		c.moved(&t.Outcome)
+		c.moved(&t.Outcome, t.Cut)
 	}
 	return true
 }
@@ -95,16 +95,16 @@ func (c *Collector) Unpacked(slot *wire.Trip, packets int64) {
 }
 
 // Relayed counts the channel time of a packet on a circuit that does not end its way.
-func (c *Collector) Relayed(o *wire.Outcome) { c.credit(o, c.Hold(o.Size), busy) }
+func (c *Collector) Relayed(o *wire.Outcome) { c.credit(o, 0, c.Hold(o.Size), busy) }
 
 func busy(b *Batch) *stats.Sum { return &b.Busy }
 func good(b *Batch) *stats.Sum { return &b.Good }
 
-// moved counts what the node did with one of its own units.
-func (c *Collector) moved(o *wire.Outcome) {
+// moved counts what the node did with one of its own units, which may have lost a head of some length.
+func (c *Collector) moved(o *wire.Outcome, cut units.Time) {
 	hold := c.Hold(o.Size)
 	if o.Fate == wire.Delivered {
-		c.credit(o, hold, busy)
+		c.credit(o, cut, hold, busy)
 	}
 	if !c.measures(o.Born) {
 		return
@@ -114,21 +114,22 @@ func (c *Collector) moved(o *wire.Outcome) {
 	if o.Fate != wire.Delivered {
 		b.MovedLost++
 	} else {
+		b.Segmented += above(cut, 0)
 		c.last = max(c.last, o.Start+hold)
 	}
 }
 
-// credit shares a sending time among the batches that it overlaps. When traffic plays once, all
-// of it goes to the packet's own batch.
-func (c *Collector) credit(o *wire.Outcome, length units.Time, sum func(*Batch) *stats.Sum) {
+// credit shares a sending time, less what was cut off its head, among the batches that it overlaps. When
+// traffic plays once, all of it goes to the packet's own batch.
+func (c *Collector) credit(o *wire.Outcome, cut, length units.Time, sum func(*Batch) *stats.Sum) {
 	if c.Once {
 		if c.measures(o.Born) {
 			b := c.batchAt(o.Born)
-			sum(b).Add(length)
+			sum(b).Add(max(length-cut, 0))
 		}
 		return
 	}
-	for t, end := max(o.Start, c.From), min(o.Start+length, c.Until); t < end; {
+	for t, end := max(o.Start+cut, c.From), min(o.Start+length, c.Until); t < end; {
 		if !c.sent.holds(t) {
 			c.sent = c.seek(t)
 		}
@@ -141,7 +142,7 @@ func (c *Collector) credit(o *wire.Outcome, length units.Time, sum func(*Batch) 
 func (c *Collector) Count(t *wire.Trip) {
 	o, sending := &t.Outcome, c.Send(t.Size)
 	if o.Fate == wire.Delivered && o.Marks&wire.AtEdge == 0 {
-		c.credit(o, sending, good)
+		c.credit(o, t.Cut, sending, good)
 	}
 	if !c.measures(o.Born) {
 		return
@@ -167,6 +168,11 @@ func (c *Collector) deliver(b *Batch, t *wire.Trip, delay Delay) {
 	b.Contended += above(delay.Wait|units.Time(t.Marks&wire.Contended), 0)
 	b.Fates[wire.Delivered]++
 	b.Bytes += int64(t.Size)
+	if t.Cut > 0 { // The nearest whole number of bytes has no bias.
+		lost := min(int64(float64(t.Cut)/c.PerByte+0.5), int64(t.Size))
+		b.Bytes -= lost
+		b.DroppedBytes += lost
+	}
 	b.Nodes += int64(t.Hops)
 	b.Access.Add(delay.Access)
 	b.Wait.Add(delay.Wait)
@@ -249,8 +255,9 @@ func (c *Collector) crossed(h *Hop, o *wire.Outcome) {
 		return
 	}
 	h.Delivered++
-	h.Waited.Add(o.Start - o.At)
-	h.Wait.Add(o.Start - o.At)
+	wait := o.Start - o.At - o.Head()
+	h.Waited.Add(wait)
+	h.Wait.Add(wait)
 }
 
 // carried counts a packet, a slot or a burst at one fibre of a network.
@@ -262,7 +269,7 @@ func (c *Collector) carried(fibre int, o *wire.Outcome) {
 		}
 		return
 	}
-	from, to := o.Start, o.Start+c.timingOf(fibre).Hold(o.Size)
+	from, to := o.Start, o.Start-o.Head()+c.timingOf(fibre).Hold(o.Size)
 	if measured {
 		link.Delivered++
 	}

@@ -21,6 +21,7 @@ type Batch struct {
 	Late                                        int64 // delivered later than Rules.Deadline
 	LateForClass                                int64 // and later than its class's deadline
 	Moved, MovedLost                            int64 // the node's own units: slots or bursts, if it has them
+	Segmented                                   int64 // of those units, the ones that lost their head and went on
 	MovedPackets, MovedBytes                    int64 // in its bursts
 	Converted, Electronic, Deflected, Reordered int64 // packets
 	Violations                                  int64 // of the guard, among those that it sent
@@ -83,10 +84,10 @@ func (b *Batch) add(other *Batch) {
 	}
 }
 
-func (b *Batch) counts() [17]*int64 {
+func (b *Batch) counts() [18]*int64 {
 	return [...]*int64{
 		&b.Bytes, &b.DroppedBytes, &b.Contended, &b.Late, &b.LateForClass, &b.Moved, &b.MovedLost, &b.MovedPackets,
-		&b.MovedBytes, &b.Converted, &b.Electronic, &b.Deflected, &b.Reordered, &b.Violations, &b.Nodes, &b.Direct, &b.Flows.Completed,
+		&b.MovedBytes, &b.Segmented, &b.Converted, &b.Electronic, &b.Deflected, &b.Reordered, &b.Violations, &b.Nodes, &b.Direct, &b.Flows.Completed,
 	}
 }
 

@@ -26,8 +26,8 @@ func (c *Collector) Train(first *wire.Outcome, packets int64) {
 	if c.Overruns(first.Start + length - sending) {
 		return
 	}
-	c.credit(first, length, busy)
-	c.credit(first, length, good)
+	c.credit(first, 0, length, busy)
+	c.credit(first, 0, length, good)
 	if !c.measures(first.Born) {
 		return
 	}

@@ -1,6 +1,9 @@
 package wire
 
-import "opsemu.example/opsemu/units"
+import (
+	"opsemu.example/opsemu/internal/emulate/slab"
+	"opsemu.example/opsemu/units"
+)
 
 // A FlowStart is a flow as its source describes it.
 type FlowStart struct {
@@ -15,6 +18,12 @@ type FlowStart struct {
 
 // Hosts are the two ends of a flow or a packet, each counted within its port's rack.
 type Hosts struct{ From, To uint16 }
+
+// Tag returns the Tag of a packet in no flow that goes between the hosts.
+func (h Hosts) Tag() slab.Handle { return slab.Handle(h.From)<<16 | slab.Handle(h.To) }
+
+// HostsOf reads that Tag.
+func HostsOf(p *Packet) Hosts { return Hosts{From: uint16(p.Tag >> 16), To: uint16(p.Tag)} }
 
 // A Flow is a message that still has packets under way.
 type Flow struct {

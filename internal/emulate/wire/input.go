@@ -68,6 +68,11 @@ func (s *InputState) Reassemble(slot *Trip, timing *Timing, complete func(*Trip)
 		if timing.Slot == 0 { // in a burst it follows the packets in front
 			before -= p.Size
 			shift = timing.Send(before)
+			if shift < slot.Cut {
+				t.Fate = Cut
+				t.Ahead += slot.Cut
+			}
+			t.Cut = 0 // The packet is whole, or else lost.
 		}
 		t.At += shift
 		t.Start += shift

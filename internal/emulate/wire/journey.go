@@ -23,6 +23,7 @@ type Way struct {
 	Resending units.Time
 	Transit   units.Time // the part of the time from At to Start that was no wait
 	Entered   units.Time // when the packet, or its header, took its place in the order of its flow
+	Cut       units.Time // the sending time that segmentation has taken off its head
 	Hops      uint16     // links that it has tried
 	Planned   uint16     // hops that its header's offset allows for
 	Via       uint16     // a place that its router must take it to first, or Nowhere
@@ -40,6 +41,7 @@ type Journey struct {
 }
 
 // A Trip is a packet's outcome at the last node that it reached. Its At is its arrival at the first.
+// If it has lost its head, its Start is when that would have started.
 type Trip struct {
 	Outcome
 	Way

@@ -39,6 +39,7 @@ const (
 	Framed                       // it is a slot, and Tag lists what it carries
 	AtEdge                       // its fate was decided before the node
 	Travelling                   // it is within a fabric, and Tag is its journey
+	Segmented                    // the node that reports it has cut off what came before its Start
 
 	// Met are the marks that say what a packet met on its way. The others say how to count it.
 	Met = Contended | Converted | Electronic
@@ -69,6 +70,7 @@ const (
 	Evicted
 	Reserved
 	Preempted
+	Cut
 	NoReceiver
 	Outage
 	Policed
@@ -79,7 +81,7 @@ const (
 
 var fateNames = [Fates]string{
 	"delivered", "no-channel", "no-converter", "no-line", "loop-limit", "buffer-full", "evicted",
-	"reserved", "preempted", "no-receiver", "outage", "policed", "hop-limit", "no-route",
+	"reserved", "preempted", "cut", "no-receiver", "outage", "policed", "hop-limit", "no-route",
 }
 
 func (f Fate) String() string { return fateNames[f] }
@@ -91,6 +93,14 @@ func (f Fate) Blocked() bool { return NoChannel <= f && f <= NoReceiver }
 type Outcome struct {
 	Packet
 	Start units.Time // of sending; for a drop, when it was lost
+}
+
+// Head returns how much of the packet's sending time the node has cut off.
+func (o *Outcome) Head() units.Time {
+	if o.Marks&Segmented == 0 {
+		return 0
+	}
+	return o.Start - o.At
 }
 
 // MaxClasses is the most classes of traffic in a design.
@@ -120,6 +130,11 @@ func (c Classes) Levels() (levels int) {
 // Preempt reports whether any class preempts.
 func (c Classes) Preempt() bool {
 	return slices.ContainsFunc(c, func(k Class) bool { return k.Preempt })
+}
+
+// Offsets reports whether the headers of any class lead its packets.
+func (c Classes) Offsets() bool {
+	return slices.ContainsFunc(c, func(k Class) bool { return k.Offset > 0 })
 }
 
 // Yield reports whether any class must leave a reserve.

@@ -105,16 +105,16 @@ func rateOf(size uint32, time units.Time) units.Rate {
 	return units.Rate(8 * float64(size) * float64(units.Second) / float64(time))
 }
 
-// mostFeeders returns the most inputs that can reach one output.
+// mostFeeders returns the most inputs that can reach one output, or one of its receivers.
 func (p bounder) mostFeeders() int {
 	s := &p.Setup
 	if p.File != nil {
-		return s.Inputs
+		return (s.Inputs-1)/p.Node.Receivers + 1
 	}
-	feeders := make([]int, s.Outputs)
+	feeders := make([]int, s.Outputs*p.Node.Receivers)
 	for input := range p.Offer.Pattern {
 		for output := range p.Offer.Pattern[input].Loads() {
-			feeders[output]++
+			feeders[p.Node.Receiver(input, output)]++
 		}
 	}
 	return slices.Max(feeders)
@@ -190,7 +190,7 @@ func (p bounder) shaperBound(inputBurst units.Size) (wait bound) {
 	wasteful := s.Slot > 0 && (s.Packed || shaper.Peak > 0 || shaper.Rate.Time(shaper.Bucket-units.Size(largest)) < s.Slot)
 	spec.Peak = min(spec.Peak, p.leastRate())
 	b, err := theory.ShaperDelay(spec)
-	waitsElsewhere := p.Source.Flows || s.Hosts.PerPort > 0 // for its turn, or for its host's link
+	waitsElsewhere := p.Source.Flows || s.Hosts.PerPort > 0 || p.Offer.ResendAfter > 0 // for its turn, for its host's link, or to be sent again
 	if err != nil || inputBurst == 0 || wasteful || waitsElsewhere || !p.keepsToBucket() {
 		return wait
 	}

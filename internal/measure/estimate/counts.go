@@ -47,7 +47,7 @@ func (m *Measurement) count(totals *tally.Totals) {
 		m.Hops = append(m.Hops, hop)
 	}
 	if bursts := float64(sum.Moved); m.plan.Setup.Bursts() && bursts > 0 {
-		m.Bursts = &result.Bursts{Count: sum.Moved, MeanPackets: float64(sum.MovedPackets) / bursts,
+		m.Bursts = &result.Bursts{Count: sum.Moved, Dropped: sum.MovedLost, MeanPackets: float64(sum.MovedPackets) / bursts,
 			MeanBytes: float64(sum.MovedBytes) / bursts}
 	}
 	var worst wire.Backlog

@@ -110,6 +110,7 @@ func (m *Measurement) Finish() {
 	m.boundMeasured(all)
 	m.warnOfSettling()
 	m.warnOfFlows()
+	m.warnOfGivingUp()
 	m.warnOfTails()
 	if m.drifts() {
 		m.withdrawIntervals()

@@ -105,6 +105,10 @@ func (s *series) sample(q result.Quantity, b *tally.Batch) stats.Sample {
 		return share(b.Converted, b.Ended())
 	case result.Electronic:
 		return share(b.Electronic, b.Ended())
+	case result.Segmented:
+		return share(b.Segmented, b.Moved)
+	case result.Sendings:
+		return share(b.Ended(), b.Delivered())
 	case result.Deflected:
 		return share(b.Deflected, b.Ended())
 	case result.Reordered:
@@ -169,7 +173,7 @@ func (s *series) interval(q result.Quantity, e stats.Estimate) *[2]float64 {
 	if result.IsShare(q) {
 		high = max(min(high, 1), e.Value)
 	} else if s.plan.Network == nil && (q == result.Throughput || q == result.Goodput) {
-		high = max(min(high, 1), e.Value)
+		high = max(min(high, float64(s.plan.Node.Receivers)), e.Value)
 	}
 	return &[2]float64{low, high}
 }
@@ -186,7 +190,7 @@ func (s *series) events(q result.Quantity) (events int64, clump float64, ok bool
 		return min(s.sum.Episodes, counted), clump * meanSize, !s.plan.Lossless()
 	case result.Loss, result.PBlock:
 		return min(s.sum.Episodes, counted), clump, !s.plan.Lossless()
-	case result.PCont, result.Converted, result.Electronic, result.Deflected, result.Reordered:
+	case result.PCont, result.Converted, result.Electronic, result.Deflected, result.Reordered, result.Segmented:
 		// The clump is a guess. Batches that each saw some are as many independent events at the least.
 		var seen int64
 		for i := range s.batches {

@@ -97,6 +97,19 @@ func (m *Measurement) warnOfFlows() {
 	}
 }
 
+// warnOfGivingUp tells of the packets in no flow that stayed lost, which loss does not set apart from the rest.
+func (m *Measurement) warnOfGivingUp() {
+	var packets int64
+	for _, r := range m.run.Replications {
+		packets += r.GivenUp
+	}
+	if packets > 0 && m.Growing == nil {
+		m.WarningDetails.Add("given-up", "traffic.resend_after",
+			"Of the packets that were sent again, %d gave up without getting through. The delays cover only the others.", packets).
+			Advise("See packets.drops for what stops them.")
+	}
+}
+
 // warnOfSamples says where the run saw too little.
 func (m *Measurement) warnOfSamples() {
 	config, loss := m.plan.Run, m.Metrics[result.Loss]

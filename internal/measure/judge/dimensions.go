@@ -10,15 +10,15 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// audit enters every published figure for the contract on dimensions.
-func audit(r *result.Figures) *contract.Audit {
+// audit enters every published figure for the contract on dimensions. Each output has some receivers.
+func audit(r *result.Figures, receivers int) *contract.Audit {
 	b := &contract.Audit{}
 	for _, class := range r.Parts() {
 		enterClass(b, class)
 	}
 	for _, q := range []result.Quantity{result.Throughput, result.Goodput} {
 		if r.Links == nil { // an endpoint receives from all its fibres at once
-			b.Range("the measured "+string(q), r.Metrics[q].Measured, 1)
+			b.Range("the measured "+string(q), r.Metrics[q].Measured, float64(receivers))
 		}
 	}
 	bounds := r.Bounds

@@ -48,7 +48,7 @@ func Judge(f *result.Figures, p *sizing.Sized, e Evidence) {
 		{result.GuardContract, j.guard()},
 		{result.StabilityContract, j.stability()},
 		{result.ContentionContract, j.contention()},
-		{result.DimensionsContract, audit(f).Dimensions()},
+		{result.DimensionsContract, audit(f, p.Node.Receivers).Dimensions()},
 		{result.CoverageContract, j.coverage()},
 	} {
 		f.Contracts = append(f.Contracts, result.Contract{

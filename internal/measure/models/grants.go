@@ -11,7 +11,7 @@ import (
 
 // basics are the keys that all of them account for, or that change no figure of theirs.
 const basics = `seed run contracts
-	switch.inputs switch.outputs switch.wavelengths switch.rate switch.switching_time switch.processing_time
+	switch.inputs switch.outputs switch.wavelengths switch.rate switch.switching_time switch.processing_time switch.awgr
 	framing.slot framing.guard framing.gaps framing.symbol framing.slots_per_frame framing.frames_per_epoch framing.header
 	link.length link.jitter link.cd link.pmd
 	traffic.load traffic.size traffic.size_distribution traffic.burst traffic.skip_self
@@ -24,7 +24,7 @@ const described = basics + `
 	switch.conversion.mode switch.conversion.range switch.conversion.converters switch.conversion.choice
 	traffic.classes.load traffic.classes.size traffic.classes.size_distribution traffic.classes.holding
 	traffic.classes.model traffic.classes.preempt traffic.classes.offset
-	switch.fdl.placement=recirculating switch.fdl.loops
+	switch.fdl.placement=recirculating switch.fdl.loops switch.segmentation
 	switch.buffer.overflow=drop-oldest,block switch.buffer.placement=input,shared switch.buffer.retry_after
 	switch.buffer.stop_and_wait
 	switch.circuit.schedule=demand,file,shale,opera switch.circuit.file switch.circuit.control_delay
@@ -42,7 +42,7 @@ var (
 		"traffic.hosts_per_port traffic.host_rate")
 	networkKeys = keys.NewGrant(`seed run contracts framing link traffic
 		switch.wavelengths switch.rate switch.switching_time switch.processing_time switch.buffer.packets
-		switch.conversion.mode=full switch.conversion.choice
+		switch.conversion.mode=full switch.conversion.choice switch.awgr
 		network.topology network.nodes network.links.from network.links.to network.links.length network.file network.length_unit network.directed network.endpoints network.metric
 		network.leaves network.spines network.hosts network.radix network.offset_per_hop
 		network.routing=shortest,spray`)

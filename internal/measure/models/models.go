@@ -103,6 +103,10 @@ func (p modeller) applies(source part.Source, q result.Quantity) bool {
 		return p.Node.Converts
 	case result.Electronic:
 		return p.Node.Hybrid
+	case result.Segmented:
+		return p.Node.Segments
+	case result.Sendings:
+		return source.Resends
 	case result.Deflected:
 		return p.Deflects()
 	case result.Reordered:
@@ -155,13 +159,19 @@ func (p modeller) nodeFigures(stream *plan.Stream, m *theory.Model) figures {
 	if m.Contention != nil {
 		f[result.PCont] = anywhere(*m.Contention)
 	}
+	if m.ByteLoss != nil && hops == 1 {
+		f[result.ByteLoss] = *m.ByteLoss
+	}
+	if m.Segmented != nil && hops == 1 {
+		f[result.Segmented] = *m.Segmented
+	}
 	if m.Converted != nil && hops == 1 && p.Whole() {
 		f[result.Converted] = *m.Converted
 	}
 	if m.Throughput != nil && hops == 1 && p.Network == nil {
-		f[result.Throughput] = *m.Throughput
+		f[result.Throughput] = *m.Throughput * float64(p.Node.Receivers)
 		if p.Whole() {
-			f[result.Goodput] = *m.Throughput * p.Sending(stream) / stream.Hold
+			f[result.Goodput] = f[result.Throughput] * p.Sending(stream) / stream.Hold
 		}
 	}
 	if m.Goodput != nil {
@@ -214,7 +224,7 @@ func (p modeller) exactFigures(stream *plan.Stream, m *theory.Model) figures {
 	}
 	p.addDelays(f, stream, m)
 	_, modelled := f[result.LatQ]
-	uneven := p.Traffic.Classes != nil && !p.Lossless() && (stream == &p.Stream || s.Treats.Preempt())
+	uneven := p.Node.Segments || p.Traffic.Classes != nil && !p.Lossless() && (stream == &p.Stream || s.Treats.Preempt())
 	if (!modelled || uneven) && (!stream.Offer.Sizes.Fixed() || !p.Source.Independent) { // loss may favour some sizes
 		delete(f, result.LatSer)
 		delete(f, result.LatTotal)

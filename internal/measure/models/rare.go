@@ -29,6 +29,8 @@ func (n need) refuse(key string) error {
 // needs words the refusal of some keys that rareKeys withholds. The others get a general one.
 var needs = map[string]need{
 	"switch.circuit":          {"a packet switch", "remove the section"},
+	"switch.segmentation":     {"packets that are lost whole", "remove the key"},
+	"traffic.resend_after":    {"packets that are sent once", "remove the key"},
 	"switch.outages":          {"a steady state", "remove them"},
 	"switch.fdl.placement":    {"lines that belong to one output", "write output"},
 	"switch.buffer.placement": {"output queues", "write output or shared"},
@@ -72,6 +74,12 @@ func CheckRare(d spec.Design) error {
 		return need{"inputs that are all alike for a shared buffer on slots", "remove the key"}.refuse("traffic.skip_self")
 	case t.SkipSelf && cmp.Or(d.Switch.Outputs, d.Switch.Inputs) != d.Switch.Inputs:
 		return need{"outputs that are all alike", "make switch.outputs equal switch.inputs"}.refuse("traffic.skip_self")
+	case int(d.Switch.Inputs)%node.Receivers != 0:
+		return need{"receivers that are all alike", "make their number divide switch.inputs"}.refuse("switch.awgr.receivers")
+	case t.SkipSelf && node.Receivers > 1:
+		return need{"switch.awgr.receivers that are all alike", "remove the key"}.refuse("traffic.skip_self")
+	case node.Coupled && timing.Slot > 0 && node.Receivers > 1:
+		return need{"a buffer for each of the switch.awgr.receivers on slots", "write output"}.refuse("switch.buffer.placement")
 	case source.Process == part.OnOff && d.Framing.Slot == 0:
 		return need{"slots for onoff bursts", "set framing.slot"}.refuse("traffic.model")
 	case cuts && t.SizeDistribution == traffic.Exponential:
@@ -86,12 +94,17 @@ func pools(c *opswitch.Conversion) bool {
 	return c.Converters != nil && *c.Converters != units.Unlimited
 }
 
-// Output describes one output of a design that passes CheckRare, or all of them if they share a buffer.
+// Output describes one output or receiver of a design that passes CheckRare, or all of them if they share a buffer.
 func Output(p *sizing.Sized) rare.System {
 	s, conversion := &p.Setup, &p.Switch.Conversion
 	inputs, outputs := s.Inputs, s.Outputs
 	if p.Traffic.SkipSelf && !p.Node.Coupled {
 		inputs, outputs = inputs-1, outputs-1
+	}
+	if p.Node.Coupled { // Poisson sources are the same whether or not each keeps to some receivers.
+		outputs *= p.Node.Receivers
+	} else {
+		inputs /= p.Node.Receivers
 	}
 	system := rare.System{
 		Timing: s.Timing, Outputs: 1, Wavelengths: 1, Range: s.Wavelengths, Delays: p.Switch.FDL.Set().Delays(),

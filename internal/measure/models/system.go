@@ -39,9 +39,11 @@ func (p modeller) system() (theory.System, bool) {
 		even := t.Destinations == traffic.Uniform || t.Destinations == "" && !p.Source.Converges
 		return system, c.Circuit.Schedule == opswitch.Rotor && p.Node.Rotates && p.Node.Timetabled && even
 	}
-	if system.Arrivals != theory.Other && (t.Destinations != traffic.Uniform || t.SkipSelf || !p.Alike) {
+	if system.Arrivals != theory.Other && (t.Destinations != traffic.Uniform || t.SkipSelf || !p.Alike || p.Node.Receivers > 1) {
 		system.Groups = p.groups(scale)
 	}
+	system.Segments = p.Node.Segments
+	system.Disturbed = system.Disturbed || system.Segments && s.Guard > 0
 	system.Conversion, system.Converters = p.conversion(), p.converters()
 	if lines := c.FDL; lines != nil && len(lines.Set().Delays()) > 1 {
 		system.Delays, system.Loops = lines.Set().Delays(), int(lines.Loops)
@@ -50,7 +52,23 @@ func (p modeller) system() (theory.System, bool) {
 	if c.Buffer != nil {
 		p.describeBuffer(&system)
 	}
-	return system, true
+	return overReceivers(system, p.Node.Receivers), true
+}
+
+// overReceivers returns a system whose outputs are an AWGR's receivers, which its Groups describe already.
+// The inputs of one receiver form a switch of their own. If those are all alike and share nothing, one stands for all.
+func overReceivers(system theory.System, receivers int) theory.System {
+	shares := system.Recirculating || system.Buffer != nil && system.Buffer.Shared
+	uneven := func(g theory.OutputGroup) bool { return g.Outputs%receivers != 0 }
+	if shares || system.Inputs%receivers != 0 || slices.ContainsFunc(system.Groups, uneven) {
+		system.Outputs *= receivers
+		return system
+	}
+	system.Inputs /= receivers
+	for i := range system.Groups {
+		system.Groups[i].Outputs /= receivers
+	}
+	return system
 }
 
 func (p modeller) classes() (classes []theory.Class) {
@@ -141,12 +159,13 @@ func (p modeller) describeBuffer(system *theory.System) {
 	}
 }
 
-// groups gathers the outputs that are fed alike, so that each kind is solved once.
+// groups gathers the outputs, or their receivers, that are fed alike, so that each kind is solved once.
 func (p modeller) groups(scale float64) (groups []theory.OutputGroup) {
-	feeds := make([][]theory.Feed, p.Setup.Outputs)
+	feeds := make([][]theory.Feed, p.Setup.Outputs*p.Node.Receivers)
 	for input := range p.Offer.Pattern {
 		for output, load := range p.Offer.Pattern[input].Loads() {
-			feeds[output] = addFeed(feeds[output], theory.Feed{Inputs: 1, Load: load * scale})
+			receiver := p.Node.Receiver(input, output)
+			feeds[receiver] = addFeed(feeds[receiver], theory.Feed{Inputs: 1, Load: load * scale})
 		}
 	}
 	index := map[string]int{}

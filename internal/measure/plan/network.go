@@ -176,6 +176,7 @@ func (p *Plan) describeNetwork() {
 		all.StoreAndForward, all.Hybrid = all.StoreAndForward || t.StoreAndForward, all.Hybrid || t.Hybrid
 		all.Converts, all.Reorders = all.Converts || t.Converts, all.Reorders || t.Reorders
 		all.Custom, all.LongestDelay = all.Custom || t.Custom, max(all.LongestDelay, t.LongestDelay)
+		all.Segments = all.Segments || t.Segments
 	}
 	all.FIFO = false
 	all.Reorders = all.Reorders || p.Setup.Graph.Forks() || p.Reroutes()

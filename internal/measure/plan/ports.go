@@ -11,7 +11,7 @@ import (
 // PortTimes adds up the channel time that a file asks of each port, as one run plays it.
 type PortTimes struct {
 	plan                *Plan
-	inputs, outputs     []float64  // picoseconds
+	inputs, outputs     []float64  // picoseconds; the outputs by receiver
 	hosts, packetSwitch *sideTimes // nil if there are none
 }
 
@@ -21,7 +21,7 @@ func NewPortTimes(p *Plan) *PortTimes {
 		return nil
 	}
 	s := &p.Setup
-	t := &PortTimes{plan: p, inputs: make([]float64, s.Inputs), outputs: make([]float64, s.Outputs)}
+	t := &PortTimes{plan: p, inputs: make([]float64, s.Inputs), outputs: make([]float64, s.Outputs*p.Node.Receivers)}
 	if hosts := s.Hosts.PerPort; hosts > 0 {
 		t.hosts = newSideTimes(HostLink, s.Hosts.PerByte, s.Inputs*hosts, s.Outputs*hosts)
 	}
@@ -47,7 +47,7 @@ func (t *PortTimes) Add(_ int, packets []traffic.Packet) {
 		time := occupancy(packet.Size)
 		t.inputs[packet.Input] += time
 		if !t.plan.Setup.Sources[0].SkipSelf || packet.Input != packet.Output {
-			t.outputs[packet.Output] += time
+			t.outputs[t.plan.Node.Receiver(packet.Input, packet.Output)] += time
 		}
 	}
 }
@@ -57,7 +57,7 @@ func (t *PortTimes) Add(_ int, packets []traffic.Packet) {
 func (t *PortTimes) OutputLoad() float64 {
 	p, busiest := t.plan, slices.Max(t.outputs)
 	if busiest == 0 && !p.Setup.Sources[0].SkipSelf && p.Run.Duration == 0 {
-		busiest = p.File.Occupancy / float64(p.Setup.Outputs)
+		busiest = p.File.Occupancy / float64(len(t.outputs))
 	}
 	return t.load(busiest)
 }
@@ -101,9 +101,10 @@ func (t *PortTimes) Overloads() (warnings fault.Warnings) {
 	for _, side := range []struct {
 		name, effect string
 		times        []float64
+		perPort      int
 	}{
-		{"Input", "Its packets queue before the switch and reach it evenly spaced", t.inputs},
-		{"Output", "No switch can carry that", t.outputs},
+		{"Input", "Its packets queue before the switch and reach it evenly spaced", t.inputs, 1},
+		{"Output", "No switch can carry that", t.outputs, p.Node.Receivers},
 	} {
 		busiest, total := slices.Max(side.times), 0.0
 		for _, time := range side.times {
@@ -112,7 +113,7 @@ func (t *PortTimes) Overloads() (warnings fault.Warnings) {
 		if load := t.load(busiest); load > 1.02 {
 			warnings.Add("port-overloaded", "traffic.load", "%s %d gets %.0f%% of the file, "+
 				"which is %.3g times its rate. %s, so the figures describe how the file was mapped to ports more than "+
-				"the switch.", side.name, slices.Index(side.times, busiest), 100*busiest/total, load, side.effect).
+				"the switch.", side.name, slices.Index(side.times, busiest)/side.perPort, 100*busiest/total, load, side.effect).
 				Advise("%s", remedy)
 		}
 	}

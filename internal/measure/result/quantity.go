@@ -29,9 +29,11 @@ const (
 	CompletionTime Quantity = "completion_time" // of traffic that plays once, from its start to its last bit
 	Converted      Quantity = "converted"       // the share of offered packets that pass a converter
 	Electronic     Quantity = "electronic"      // that pass a fallback buffer or a hybrid's packet switch
+	Segmented      Quantity = "segmented"       // the share of offered packets or bursts that lose their head and go on
 	Deflected      Quantity = "deflected"       // that leave the shortest paths
 	Reordered      Quantity = "reordered"       // the share of delivered packets that an earlier one of their flow trails
 	HopCount       Quantity = "hop_count"       // links crossed
+	Sendings       Quantity = "sendings"        // for each packet that is delivered, where lost ones are sent again
 )
 
 // A Definition is all that tables, files and plots need to know of a quantity.
@@ -123,6 +125,10 @@ var definitions = []Definition{
 		Quantiles: true},
 	{Quantity: Slowdown, Unit: Number, Meaning: "fct over the ideal", Title: "Slowdown", Place: 3},
 	{Quantity: CompletionTime, Unit: Duration, Meaning: "start to last bit", Title: "Completion time", Place: 1},
+	{Quantity: Segmented, Unit: Share, Meaning: "lost their head", Title: "Share segmented", Place: 25,
+		Counts: OtherEvent, Plotted: true},
+	{Quantity: Sendings, Unit: Number, Meaning: "for each delivery", Title: "Sendings for each delivered packet", Place: 14,
+		Plotted: true},
 	{Quantity: ByteLoss, Unit: Share, Meaning: "bytes dropped", Title: "Byte loss ratio", Place: 11,
 		Counts: LossEvent},
 }

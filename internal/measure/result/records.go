@@ -168,6 +168,7 @@ type Class struct {
 // Bursts describes the bursts that packets were assembled into.
 type Bursts struct {
 	Count       int64   `json:"count"`
+	Dropped     int64   `json:"dropped"` // whole
 	MeanPackets float64 `json:"mean_packets"`
 	MeanBytes   float64 `json:"mean_bytes"`
 }

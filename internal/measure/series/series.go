@@ -121,7 +121,9 @@ func (w *Watcher) add(o *wire.Outcome, wait units.Time) {
 	if o.Born < w.From {
 		return
 	}
-	if o.At > o.Born && o.Marks&wire.InFlow == 0 { // the rest of a flow waits in its sender, and is no queue
+	// All the sendings of a packet have its first birth, so only the last tells how long it waited.
+	sentAgain := o.Fate != wire.Delivered && w.Sources[o.Class].ResendAfter > 0
+	if o.At > o.Born && o.Marks&wire.InFlow == 0 && !sentAgain { // the rest of a flow waits in its sender, and is no queue
 		w.atInputs[o.Input].add(o.Born, o.At)
 	}
 	c := w.grid.at(o.Born)

@@ -2,6 +2,7 @@ package sizing
 
 import (
 	"opsemu.example/opsemu/internal/emulate/engine"
+	"opsemu.example/opsemu/internal/measure/plan"
 )
 
 // Costs are nanoseconds of one nominal core. They follow from the design alone, so a run has the same
@@ -9,6 +10,7 @@ import (
 const (
 	packetCost = 40  // through one plain node
 	hopCost    = 160 // through each further node
+	returnCost = 600 // more, where packets in no flow are sent again, and the ports and the node take turns
 
 	defaultCost = 30e9 // of a run whose length is not set, with its reruns
 )
@@ -16,7 +18,11 @@ const (
 // costliness returns how many plain packets one packet of the design costs.
 func (p *Sized) costliness() float64 {
 	hops := max(p.Queues.MeanHops, float64(p.Setup.Hops))
-	return (packetCost + hopCost*(hops-1) + p.matchingCost()) / packetCost
+	cost := packetCost + hopCost*(hops-1) + p.matchingCost()
+	if p.Any(func(m *plan.Member) bool { return m.Offer.ResendAfter > 0 && !m.Traits.Flows }) {
+		cost += returnCost
+	}
+	return cost / packetCost
 }
 
 // matchingCost returns a packet's share in the cost of the matchings. Each looks at the pairs of

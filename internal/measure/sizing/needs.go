@@ -1,6 +1,8 @@
 package sizing
 
 import (
+	"slices"
+
 	"opsemu.example/opsemu/internal/measure/plan"
 	"opsemu.example/opsemu/units"
 )
@@ -55,6 +57,11 @@ func (p *Sized) retry() (longest units.Time) {
 
 // Resends reports whether any packet may be lost and sent again.
 func (p *Sized) Resends() bool { return p.Any(p.resends) }
+
+// resendsAll reports whether every packet of the steady traffic that is lost is sent again.
+func (p *Sized) resendsAll() bool {
+	return !slices.ContainsFunc(p.Driving(), func(m plan.Member) bool { return !p.resends(&m) })
+}
 
 func (p *Sized) resends(m *plan.Member) bool { return m.Offer.ResendAfter > 0 && !p.Lossless() }
 

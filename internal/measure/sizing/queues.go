@@ -104,6 +104,7 @@ func (p *Sized) findQueues() Queues {
 	default:
 		p.findOutputQueues(&q, passed)
 	}
+	p.findReturns(&q)
 	q.Relaxation += p.Node.LongestDelay
 	q.Relaxation *= float64(s.Hops)
 	reshaped := p.Any(func(m *plan.Member) bool { return m.Section.Shaper != nil || m.Offer.ResendAfter > 0 })
@@ -112,11 +113,18 @@ func (p *Sized) findQueues() Queues {
 	return q
 }
 
+// findReturns notes that what an overloaded output drops piles up at the inputs, if they all send it again.
+func (p *Sized) findReturns(q *Queues) {
+	if p.resendsAll() && q.Busiest.Load > 1+1e-9 && q.Growing == nil && !p.Deflects() {
+		q.Growing = []Queue{{Name: "the inputs that send to " + q.Busiest.Name, Load: q.Busiest.Load, AtEdge: true, Remedy: p.edgeRemedy()}}
+	}
+}
+
 func (p *Sized) playedOnce(q Queues) Queues {
 	s := &p.Setup
 	q.Relaxation = p.Hold*p.Offer.Burst + p.Node.LongestDelay
 	q.Backlog, q.Known = p.roundBacklog(), true
-	q.Busiest.Load = p.Rate * p.Hold / float64(s.Outputs*s.Wavelengths)
+	q.Busiest.Load = p.Rate * p.Hold / float64(s.Outputs*s.Wavelengths*p.Node.Receivers)
 	return q
 }
 
@@ -126,7 +134,7 @@ func (p *Sized) roundBacklog() float64 {
 	if t.Message == 0 || !p.Node.Lossless || t.Shaper != nil || t.Classes != nil || p.Offer.Resident {
 		return 0
 	}
-	return p.Rate * float64(p.Offer.Memory) * max(1-float64(p.receivers()*s.Wavelengths)/float64(s.Inputs), 0)
+	return p.Rate * float64(p.Offer.Memory) * max(1-float64(p.receivers()*s.Wavelengths*p.Node.Receivers)/float64(s.Inputs), 0)
 }
 
 func (p *Sized) receivers() int {
@@ -190,11 +198,13 @@ func (p *Sized) shape(q *Queues, m *plan.Member, input int) float64 {
 
 func (p *Sized) findOutputQueues(q *Queues, passed []float64) {
 	s := &p.Setup
-	loads, feeders := make([]float64, s.Outputs), make([]int, s.Outputs)
+	loads := make([]float64, s.Outputs*p.Node.Receivers)
+	feeders := make([]int, len(loads))
 	for input := range p.Offer.Pattern {
 		for output, load := range p.Offer.Pattern[input].Loads() {
-			loads[output] += load * passed[input]
-			feeders[output]++
+			receiver := p.Node.Receiver(input, output)
+			loads[receiver] += load * passed[input]
+			feeders[receiver]++
 		}
 	}
 	q.OutputLoad = slices.Max(loads)
@@ -203,9 +213,9 @@ func (p *Sized) findOutputQueues(q *Queues, passed []float64) {
 		service /= float64(s.Wavelengths)
 	}
 	places := p.places(&p.Node) + p.Node.LongestDelay/service
-	for output, load := range loads {
-		smooth := p.Source.Scripted || feeders[output] == 1 && !p.Offer.Overlap
-		name := func() string { return fmt.Sprintf("output %d", output) }
+	for receiver, load := range loads {
+		smooth := p.Source.Scripted || feeders[receiver] == 1 && !p.Offer.Overlap
+		name := func() string { return p.Node.ReceiverName(receiver) }
 		queue := station{Queue{"", load, false, nodeRemedy}, service, places, smooth}
 		p.add(q, queue, 1, name)
 		// Voids and head-of-line blocking make a queue slower than its load suggests.

@@ -107,6 +107,9 @@ func (p *Sized) Asked() spec.RunConfig { return p.asked }
 
 // Growth returns the queues whose backlog kept growing in step with time, through the last tries.
 func Growth(tries []Try) (growing []Queue) {
+	if fallsShort(tries) {
+		return []Queue{{Name: "the inputs", AtEdge: true, Remedy: tries[0].edgeRemedy()}}
+	}
 	if len(tries) <= growthReruns {
 		return nil
 	}
@@ -129,6 +132,18 @@ func Growth(tries []Try) (growing []Queue) {
 		growing = append(growing, Queue{Name: "the node", Remedy: nodeRemedy})
 	}
 	return growing
+}
+
+// fallsShort reports whether packets that are never finally lost got through slower than they came, by as
+// much in the last try as in the shorter one before. At the very edge of stability the shortfall would shrink.
+// Flows are left to their completion times, since a few large ones can hide a shortfall or feign one.
+func fallsShort(tries []Try) bool {
+	first := tries[0]
+	if len(tries) < 2 || !first.resendsAll() || first.Source.Flows {
+		return false
+	}
+	before, after := tries[len(tries)-2].gain(), tries[len(tries)-1].gain()
+	return after.Value-after.Margin(fallLevel) > max(leastDrift, 0.8*before.Value)
 }
 
 // edgeRemedy allows for what else than the input's own packets may hold it up.

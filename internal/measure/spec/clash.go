@@ -65,6 +65,9 @@ func (d *Design) checkSlots(node part.Node) error {
 	case node.Circuits && node.ControlDelay/slot > maxControlDelay:
 		return fault.Key("switch.circuit.control_delay",
 			"it is past the limit of %d times framing.slot; shorten it", maxControlDelay)
+	case node.Segments && slot > 0:
+		return fault.Key("switch.segmentation", "this does not go with framing.slot, since slots collide whole or not at all").
+			Advise("remove one")
 	case node.NeedsSlots != "" && slot == 0:
 		return fault.Key("framing.slot", "%s works slot by slot, and needs this key; add it, such as slot: 128ns",
 			node.NeedsSlots)
@@ -84,6 +87,8 @@ func (d *Design) networkClashes(node part.Node, source part.Source) []clash {
 		{d.Link.Hops > 1, "link.hops", "a network section", "its routes have their own hops, so remove the key"},
 		{node.Circuits, "switch.circuit", "a network section",
 			"remove one; for circuits over a network, see traffic.model calls"},
+		{node.Receivers > 1, "switch.awgr.receivers", "a network section",
+			"a link takes one packet at a time on a wavelength, so write switch.wavelengths and switch.conversion instead"},
 		{node.Blocks, "switch.buffer.overflow", "a network section",
 			"a fibre cannot be held up, so write drop-newest, not block"},
 		{node.Inputs, "switch.buffer.placement", "a network section", "write output, shared or fallback"},
@@ -163,6 +168,7 @@ func (d *Design) callClashes(node part.Node, source part.Source) []clash {
 	return []clash{
 		{node.Circuits, "switch.circuit", d.model(), "each call is a circuit of its own, so remove the section"},
 		{d.Framing.Slot > 0, "framing.slot", d.model(), "calls are unslotted, so remove the key"},
+		{node.Segments, "switch.segmentation", d.model(), "a call is served whole or not at all, so remove the key"},
 		{d.Switch.FDL != nil, "switch.fdl", d.model(), "a call cannot wait, so remove the section"},
 		{d.Switch.Buffer != nil, "switch.buffer", d.model(), "a call cannot wait, so remove the section"},
 		{d.shaped(), "traffic.shaper", d.model(), "remove the section"},
@@ -181,8 +187,11 @@ func (d *Design) pathClashes(node part.Node, source part.Source) []clash {
 			"each node draws a new output for each packet, so write poisson, bernoulli or onoff"},
 		{d.Framing.Fill == framing.Pack, "link.hops", "framing.fill pack",
 			"packets that share a slot would part at the next node, so write one"},
+		{source.Resends, "link.hops", "traffic.resend_after",
+			"a packet on a path has no one destination, so write a network section, such as topology: line"},
 		{d.Offsets(), "link.hops", "an offset in traffic.classes", "write a network section, such as topology: line"},
 		{node.Interrupts && source.Classes.Preempt(), "link.hops", "preempt on a bufferless switch", "remove one"},
+		{node.Receivers > 1, "link.hops", "switch.awgr.receivers", "an input of the next node takes one packet at a time, so remove one"},
 		{node.Hybrid, "link.hops", "switch.buffer.placement fallback", "write a network section, such as topology: line"},
 		{node.Blocks, "link.hops", "switch.buffer.overflow block", "write drop-newest or drop-oldest"},
 	}

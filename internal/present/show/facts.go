@@ -43,7 +43,8 @@ func Facts(r *opsemu.Result) (facts []Fact) {
 		say("flows", "%s. Slowdown is against %s.", fates, ideal)
 	}
 	if b := r.Bursts; b != nil {
-		say("bursts", "%s, of %.3g packets and %s bytes on average.", Count(b.Count), b.MeanPackets, Amount(b.MeanBytes))
+		say("bursts", "%s, of %.3g packets and %s bytes on average; %s dropped.",
+			Count(b.Count), b.MeanPackets, Amount(b.MeanBytes), Count(b.Dropped))
 	}
 	if b := r.Backlog; b != nil && b.Max > 0 {
 		say("backlog", "at most %s at one queue, drained %v later.", Plural(b.Max, "packet"), b.DrainTime)

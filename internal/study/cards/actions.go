@@ -81,6 +81,9 @@ func scaleOut(d opsemu.Design) (remedies []remedy) {
 			remedies = append(remedies, remedy{changes, key, from, to, helps})
 		}
 	}
+	if s.AWGR != nil {
+		add("switch.awgr.receivers", float64(s.AWGR.Receivers), float64(s.Inputs), congestion)
+	}
 	if b := s.Buffer; b != nil {
 		helps := loss // longer queues only add delay, unless full ones hold up the inputs
 		if b.Overflow == opswitch.Block {

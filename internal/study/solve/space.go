@@ -75,7 +75,7 @@ func newSpace(ctx context.Context, d opsemu.Design, spans []span) (*space, error
 	}
 	if size > maxDesigns {
 		widest := slices.MaxFunc(s.axes, func(a, b axis) int { return cmp.Compare(a.listedCount(), b.listedCount()) })
-		return nil, fault.Key(widest.Path, "the ranges make %.4g designs, past the limit of 100,000 runs", size).
+		return nil, fault.Key(widest.Path, "the ranges make %.0f designs, past the limit of 100,000 runs", size).
 			Advise("narrow a --range, or fix a key with --set")
 	}
 	var ends, all [][]float64
