@@ -49,6 +49,10 @@ func Switch(d opsemu.Design) string {
 	}
 	p = slices.Concat(p, buffer(s.Buffer), circuit(s.Circuit))
 	p.add(s.Buffer == nil && s.Circuit == nil && lines(s.FDL) == nil, "bufferless")
+	p.add(s.Segmentation, "segmentation")
+	if a := s.AWGR; a != nil {
+		p.add(true, "AWGR with %s", Plural(a.Receivers, "receiver"))
+	}
 	p.add(d.Link.Hops > 1, "%s", Plural(d.Link.Hops, "hop"))
 	p.add(len(s.Outages) > 0, "%s", Plural(len(s.Outages), "outage"))
 	if n := d.Network; n != nil {
