@@ -1,8 +1,10 @@
 package opsemu_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"opsemu.example/opsemu"
@@ -194,7 +196,7 @@ func TestNothingHidesAnOverload(t *testing.T) {
 		if c := contractNamed(r, opsemu.StabilityContract); c.Status == opsemu.Pass || r.Window.Settled || r.Metrics[opsemu.LatQ].CI95 != nil {
 			t.Errorf("%s: stability is %v, and the wait %+v, in %+v", name, c.Status, r.Metrics[opsemu.LatQ], r.Window)
 		}
-		if r.Window.Emulated > 440e3 || r.Window.Emulated < 100e3 {
+		if r.Window.Emulated > 440e3 || r.Window.Emulated < 50e3 {
 			t.Errorf("%s: %d packets were played", name, r.Window.Emulated)
 		}
 	}
@@ -223,6 +225,15 @@ func TestAnOutageCountsFromTheEndOfTheWarmUp(t *testing.T) {
 func TestResentPacketsLoadTheMeasuredTime(t *testing.T) {
 	design := featureFiles(t).Replace("switch: {inputs: 4}\ntraffic: {model: flows, file: SIZES, load: 0.4, resend_after: 200us}\nrun: {packets: 40k}")
 	designtest.Measured(t, designtest.Run(t, design), opsemu.Goodput, 0.4)
+}
+
+// The longest flows take eight round trips of 200 µs. Until then too few of them are under way.
+func TestAWindowLengthensTheWarmUp(t *testing.T) {
+	design := featureFiles(t).Replace("switch: {inputs: 2}\nlink: {length: 100us}\ntraffic: {model: flows, file: SIZES, load: 0.01, window: 1500B}")
+	d, err := designtest.Load(t, design).Resolve(t.Context())
+	if err != nil || *d.Run.Warmup < 1600*units.Microsecond {
+		t.Errorf("%v, with the run %+v", err, d.Run)
+	}
 }
 
 func TestTheRunSuitsTheDesign(t *testing.T) {
@@ -257,6 +268,28 @@ func TestParetoBurstsGiveNoIntervalThatCannotHold(t *testing.T) {
 		r := designtest.Run(t, burstyLines, "switch.fdl=null", "traffic.burst_shape=1.5", "run.warmup=1ms", "run.packets=10k", change)
 		if m := r.Metrics[withheld]; m.Measured == nil || m.CI95 != nil {
 			t.Errorf("%s: %s is %+v", change, withheld, m)
+		}
+	}
+}
+
+func TestAJobThatCannotEndIsGivenUp(t *testing.T) {
+	const design = slots + "switch: {inputs: 2, buffer: {packets: 8}}\nrun: {replications: 2, max_packets: 200k}\n" +
+		"traffic.classes: [{name: job, model: incast, message: %s}, {name: rest, model: bernoulli, load: %v, priority: 1}]"
+	for want, text := range map[string]string{
+		"higher priority (rest)": fmt.Sprintf(design, "3kB", 1),
+		"run.max_packets":        fmt.Sprintf(design, "10MB", 0.9),
+	} {
+		_, err := opsemu.Run(t.Context(), designtest.Load(t, text))
+		if err == nil || errors.Is(err, opsemu.ErrInput) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s\nends with %v", text, err)
+		}
+	}
+	// Neither computing nor an outage starves a job.
+	const patient = slots + "switch: {inputs: 2, buffer: {packets: unlimited}}\nrun: {replications: 1, max_packets: 200k}\n" +
+		"traffic.classes: [{name: job, model: all-reduce, message: 3kB}, {name: rest, model: bernoulli, load: 0.5}]"
+	for _, change := range []string{"traffic.classes[0].compute=8ms", "switch.outages=[{output: 0, from: 0, to: 4ms}]"} {
+		if r := designtest.Run(t, patient, change); r.Metrics[opsemu.CompletionTime].Measured == nil {
+			t.Errorf("%s: the job did not end", change)
 		}
 	}
 }

@@ -33,7 +33,8 @@ const sections = 10
 var (
 	ErrOverloaded = errors.New("overloaded: more than 20 million packets are waiting")
 	ErrTooLong    = errors.New("the queues would not drain within the limit of 100 days of simulated time")
-	ErrStarved    = errors.New("the traffic that plays once had not ended after a billion packets of the steady classes")
+	ErrStarved    = errors.New("the job is starved")
+	ErrUnfinished = errors.New("the job had not ended")
 )
 
 // Setup is all that a replication needs.
@@ -56,6 +57,8 @@ type Setup struct {
 	Segments bool
 	// Foresight means that the node takes notices of flows whose start is known.
 	Foresight bool
+
+	Patience Patience // with traffic that plays once beside steady classes
 
 	Workers int // at most
 	Window  int // packets to aim for in a window; 0 lets the engine choose
@@ -258,6 +261,9 @@ func (r *Run) replicate(ctx context.Context, index int, w *worker) (Replication,
 		return Replication{}, err
 	}
 	left := replication.close()
+	if s.mixed() { // its rehearsal played the same
+		left.Emulated *= 2
+	}
 	if index < sections && !s.Once {
 		all, classes := tally.Cut(&s.Rules, w.totals)
 		left.Section = all
@@ -266,24 +272,6 @@ func (r *Run) replicate(ctx context.Context, index int, w *worker) (Replication,
 		}
 	}
 	return left, nil
-}
-
-// untilDone returns a setup that measures until the classes that play once are done. It finds that
-// time by a rehearsal, since a window may run past it before it is known.
-func untilDone(ctx context.Context, s Setup, seed random.Seed) (*Setup, error) {
-	measured := s
-	s.Until, s.Cooldown = units.MaxTime, 0
-	rehearsal := newReplication(&s, seed, newWorker(&s), Observer{})
-	rehearsal.rehearses = true
-	err := rehearsal.run(ctx)
-	measured.Until = s.From + 1
-	for class, c := range rehearsal.tally.Classes {
-		if s.Classes[class].Once {
-			measured.Until = max(measured.Until, c.Finish()+1)
-		}
-	}
-	measured.Span = measured.Until - measured.From
-	return &measured, err
 }
 
 func (r *Run) advance(share float64) {

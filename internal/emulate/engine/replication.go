@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sort"
 
 	"golang.org/x/sync/errgroup"
@@ -36,7 +35,7 @@ type replication struct {
 	framed           bool // some outcomes may be so marked
 	heard            bool // the senders must hear some outcomes
 
-	rehearses bool       // it stops once the classes that play once are done
+	rehearsal *rehearsal // if it stops once the classes that play once are done
 	now       units.Time // that the node has advanced to
 	handled   int        // packets
 	checked   int        // the value of handled when the backlog was last checked
@@ -122,23 +121,20 @@ func (r *replication) play(ctx context.Context) error {
 	seat := pool.Join()
 	defer seat.Leave()
 	step := r.stepInTurn
-	if !r.feedback.closesLoop() && !r.rehearses && r.Trace == nil {
+	if !r.feedback.closesLoop() && r.rehearsal == nil && r.Trace == nil {
 		step = r.stepAhead
 	}
 	r.filling.empty()
 	r.playing.empty()
-	for !r.rehearses || !r.playedOnce() {
+	for r.rehearsal == nil || !r.playedOnce() {
 		before := r.handled
 		more, err := step(ctx)
-		if err = cmp.Or(err, ctx.Err(), r.checkBacklog()); err != nil {
+		if err = cmp.Or(err, ctx.Err(), r.checkBacklog(), r.checkProgress()); err != nil {
 			return err
 		}
 		if !more {
 			r.report(1)
 			return r.drain(ctx)
-		}
-		if r.rehearses && r.handled > 1e9 {
-			return ErrStarved
 		}
 		r.report(min(float64(r.now)/float64(r.From+r.Span), 1))
 		seat.Worked(ctx, r.handled-before)
@@ -296,18 +292,6 @@ func (r *replication) report(share float64) {
 		r.Progress(share - r.reported)
 		r.reported = share
 	}
-}
-
-// playedOnce reports whether every packet of the classes that play once has its outcome.
-func (r *replication) playedOnce() bool {
-	for class, c := range r.tally.Classes {
-		if r.Classes[class].Once && c.Ended() < r.births.offered[class] {
-			return false
-		}
-	}
-	reading := slices.ContainsFunc(r.intake.feeds, func(f *feed) bool { return f.next() != wire.Never })
-	due := slices.ContainsFunc(r.feedback.due, func(i item) bool { return r.Classes[i.Class].Once })
-	return !reading && !due && !slices.ContainsFunc(r.ports, (*port).starting)
 }
 
 // close returns what the replication leaves behind.

@@ -106,6 +106,14 @@ func (c *Collector) Ended() (packets int64) {
 	return packets
 }
 
+// Delivered returns how many of those arrived whole.
+func (c *Collector) Delivered() (packets int64) {
+	for i := range c.batches {
+		packets += c.batches[i].Delivered()
+	}
+	return packets
+}
+
 // Finish returns when the last bit of its measured packets arrived.
 func (c *Collector) Finish() units.Time { return c.finish }
 

@@ -3,8 +3,6 @@ package experiment
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -145,16 +143,4 @@ func (e *experiment) trace(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// explain says which queue kept a run from ending, and what to change.
-func explain(p *sizing.Sized, err error) error {
-	if !errors.Is(err, engine.ErrOverloaded) && !errors.Is(err, engine.ErrTooLong) {
-		return err
-	}
-	if len(p.Queues.Growing) == 0 {
-		return fmt.Errorf("%w. Lower the load, or limit the queues with switch.buffer.packets", err)
-	}
-	q := p.Queues.Growing[0]
-	return fmt.Errorf("%w, because %s is offered %.3g times what it can carry. %s", err, q.Name, q.Load, q.Remedy)
 }

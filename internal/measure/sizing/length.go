@@ -40,6 +40,8 @@ const (
 
 	// overshoot is by how much a warm-up may take a run past run.max_packets, if its measured packets fit.
 	overshoot = 1.1
+	// slowestJob is how many times its ideal a job may take, if run.max_packets is not set.
+	slowestJob = 100
 )
 
 func picoseconds(t float64) units.Time { return wire.Picoseconds(t) }
@@ -63,8 +65,8 @@ func (p *Sized) chooseLength() error {
 	span := p.chooseSpan()
 	warmup := p.chooseWarmup(span)
 	p.setTimes(warmup, span)
-	if work := p.work(); p.asked.MaxPackets == 0 && work > usualLimit { // the design asks for as much
-		p.Run.MaxPackets = units.Count(min(roundUp(work), highestLimit))
+	if p.asked.MaxPackets == 0 {
+		p.Run.MaxPackets = p.chooseLimit()
 	}
 	for p.asked.Warmup == nil && p.work() > float64(p.Run.MaxPackets) && warmup > span/20 {
 		warmup *= 0.8
@@ -78,8 +80,18 @@ func (p *Sized) chooseLength() error {
 		return fault.Key(p.LengthKey(), "with its warm-up the run would take %.3g packets, past run.max_packets (%v)",
 			work, p.Run.MaxPackets).Advise("shorten the run or its run.warmup, or raise that")
 	}
+	s.Patience = p.patience()
 	p.warnOfLength()
 	return nil
+}
+
+// chooseLimit returns a run.max_packets that holds all that the design asks for.
+func (p *Sized) chooseLimit() units.Count {
+	work := p.work()
+	if p.Mixed() {
+		work *= slowestJob
+	}
+	return units.Count(min(max(roundUp(work), usualLimit), highestLimit))
 }
 
 // lengthIsSet reports whether the design says how much to measure.

@@ -3,6 +3,8 @@ package sizing
 import (
 	"slices"
 
+	"opsemu.example/opsemu/internal/emulate/engine"
+	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/measure/plan"
 	"opsemu.example/opsemu/units"
 )
@@ -26,7 +28,7 @@ type needs struct {
 
 func (p *Sized) findNeeds() needs {
 	q := &p.Queues
-	repeat, retry := float64(max(p.pause(), p.Period)), float64(p.retry())
+	repeat, retry := float64(max(p.pause(), p.Period)), float64(p.retry(p.Driving()))
 	n := needs{cause: q.Slowest, lead: warmupTransits*p.transit() + float64(p.longestOffset())}
 	n.warmup = max(warmupRelaxations*max(q.Relaxation, retry), 2*repeat) + n.lead
 	n.span = max(measureRelaxations*q.Relaxation, 4*repeat)
@@ -42,12 +44,12 @@ func (p *Sized) findNeeds() needs {
 	return n
 }
 
-// retry returns the longest time after which a packet that did not get through is tried again.
-func (p *Sized) retry() (longest units.Time) {
+// retry returns the longest time after which some members try again a packet that did not get through.
+func (p *Sized) retry(members []plan.Member) (longest units.Time) {
 	if b := p.Switch.Buffer; b != nil {
 		longest = b.RetryAfter
 	}
-	for _, m := range p.Driving() {
+	for _, m := range members {
 		if p.resends(&m) {
 			longest = max(longest, m.Offer.ResendAfter)
 		}
@@ -79,6 +81,39 @@ func (p *Sized) longestOnce() (lasts units.Time) {
 		}
 	}
 	return lasts
+}
+
+// roundTrip returns about how long a packet's acknowledgement takes, where nothing waits.
+func (p *Sized) roundTrip() float64 { return 2*max(float64(p.Setup.Offset()), p.transit()) + p.Hold }
+
+// longestUnderWindow returns how long a steady flow may last that sends one window in each round trip.
+func (p *Sized) longestUnderWindow() (longest float64) {
+	for _, m := range p.Driving() {
+		if window := m.Offer.Window; window > 0 {
+			sending := max(float64(window)*p.Setup.PerByte, m.Hold)
+			longest = max(longest, float64(m.Offer.Memory)*p.roundTrip()/sending)
+		}
+	}
+	return longest
+}
+
+// patience returns how long a job beside steady traffic may get nothing through, and its share of
+// run.max_packets. The design's own delays and its outages starve no job.
+func (p *Sized) patience() engine.Patience {
+	longest := max(float64(p.longestOnce()), p.needs.warmup, p.roundTrip())
+	for _, m := range p.Members {
+		if shaper := m.Section.Shaper; shaper != nil {
+			longest = max(longest, m.Offer.Sizes.Mean*wire.PerByte(shaper.Rate))
+		}
+	}
+	silence := max(10*longest, 1000*float64(p.retry(p.Members)))
+	if ends := p.OutageEnds(); ends != nil {
+		silence += float64(slices.Max(ends))
+	}
+	return engine.Patience{
+		Silence: picoseconds(min(silence, float64(units.MaxTime))),
+		Packets: max(int64(p.Run.MaxPackets)/int64(p.Replications*p.plays()), 1),
+	}
 }
 
 // FullWarmup returns a warm-up that is long enough whatever the design asks for.

@@ -92,6 +92,9 @@ func (p *Sized) findQueues() Queues {
 	if memory := float64(p.Offer.Memory); memory > q.Relaxation && p.Period < p.Offer.Memory {
 		q.Relaxation, q.Slowest = memory, "the longest burst or flow"
 	}
+	if longest := p.longestUnderWindow(); longest > q.Relaxation {
+		q.Relaxation, q.Slowest = longest, "the longest flow under its window"
+	}
 	if q.Beat, q.Rhythm = p.packing(); q.Beat > q.Relaxation {
 		q.Relaxation, q.Slowest = q.Beat, "the filling of slots"
 	}
