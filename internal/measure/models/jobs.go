@@ -27,10 +27,11 @@ func (p modeller) addJobs(prediction *Prediction) error {
 		if t.Groups != nil {
 			job.Ranks = len(slices.MaxFunc(t.Groups, func(a, b []units.Count) int { return len(a) - len(b) }))
 		}
-		for input := 0; s.Graph != nil && input < s.Inputs; input++ {
+		for input := 0; s.Crossing != nil && input < s.Inputs; input++ {
 			for output := range m.Offer.Pattern[input].Loads() {
-				delay := s.Graph.Least(input, output, func(fibre int, rest float64) float64 { return rest + float64(s.Layout.Links[fibre].Total()) })
-				job.StepDelay = max(job.StepDelay, units.Time(delay))
+				delay, rate := s.Crossing(input, output, 0)
+				job.StepDelay = max(job.StepDelay, delay)
+				job.Rate = min(job.Rate, rate*units.Rate(s.Wavelengths))
 			}
 		}
 		time, err := theory.AllReduce(job)
