@@ -21,7 +21,8 @@ type feature struct {
 const (
 	full     = "switch.wavelengths=2; switch.conversion.mode=full"
 	circuits = "framing={slot: 1.32us, guard: 120ns}; switch.circuit="
-	ring     = "switch.inputs=null; link.length=240ns; network={topology: ring, nodes: 4"
+	joined   = "switch.inputs=null; link.length=240ns; network="
+	ring     = joined + "{topology: ring, nodes: 4"
 )
 
 var features = []feature{
@@ -74,6 +75,13 @@ var features = []feature{
 	{"way", ring + "}", ""},
 	{"way", ring + ", routing: spray}", ""},
 	{"way", ring + ", routing: deflection}", ""},
+	{"way", ring + ", routing: alternate}; traffic.model=calls; traffic.holding=200ns", ""},
+	{"way", ring + ", outages: [{link: ['0', '1'], from: 1us, to: 5us}], reroute_after: 1us}", ""},
+	{"way", joined + "{topology: leaf-spine, leaves: 3, spines: 2}", ""},
+	{"way", joined + "{topology: fat-tree, radix: 2, routing: shortest}", ""},
+	{"way", joined + "{topology: clos, leaves: 2, spines: 2, hosts: 2}", ""},
+	{"way", joined + "{topology: benes, hosts: 4}", ""},
+	{"way", "switch.buffer.packets=8; " + joined + "{links: [{from: '0', to: '1'}, {from: '0', to: '1'}, {from: '1', to: '2', rate: 80Gbps}]}", ""},
 	{"outage", "switch.outages=[{output: 1, from: 1us, to: 5us}]", ""},
 	{"outage", "switch.outages=[{output: 1, wavelength: 0, from: 1us, to: 5us}]", ""},
 }

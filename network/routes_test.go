@@ -363,6 +363,25 @@ func TestTheSlowestLinkSetsAFlowsIdealAndIsFullyUsed(t *testing.T) {
 	designtest.Near(t, "the ratio of use", float64(slower.Utilization/faster.Utilization), faster.Rate/slower.Rate, 0)
 }
 
+func TestTheSlowestLinkSetsAnAllReducesModel(t *testing.T) {
+	r := designtest.Run(t, "network: {links: [{from: a, to: b, rate: 25Gbps}]}\nlink: {length: 1us}\n"+
+		"switch: {buffer: {packets: unlimited}}\ntraffic: {model: all-reduce, message: 300kB}")
+	const want = 2 * (1e-6 + 150e3*8/25e9)
+	designtest.Near(t, "the α-β time", *r.Metrics[opsemu.CompletionTime].Approx, want, 0)
+	designtest.Near(t, "the measured time", *r.Metrics[opsemu.CompletionTime].Measured, want, 0)
+}
+
+// Each of a packet's two slots draws one of two parallel fibres, so three packets in four have a part on the longer.
+func TestAPacketArrivesWithItsSlowestSlot(t *testing.T) {
+	_, packets := designtest.Record(t, "network: {links: [{from: a, to: b, length: 600ns}, {from: a, to: b, length: 6us}], directed: true}\n"+
+		"framing: {slot: 60ns}\ntraffic: {load: 0.001}\nrun: {packets: 400, replications: 1}")
+	delay := func(p opsemu.Departure) units.Time { return p.LastBit - p.Time }
+	designtest.Share(t, "the late packets", packets, func(p opsemu.Departure) bool { return delay(p) > 6000*ns }, 0.75)
+	// If only its first slot went the long way, a packet is whole a slot sooner.
+	designtest.Share(t, "the packets that wait for their first slot", packets,
+		func(p opsemu.Departure) bool { return (delay(p)-1)/(60*ns) == 101 }, 0.25)
+}
+
 // The packets use some 25,000 of the routes among 270 hosts, and fewer than 10,000 lose any.
 func TestALargeResultListsItsWorstRoutesAndSumsTheRest(t *testing.T) {
 	r := designtest.Run(t, "network: {topology: leaf-spine, leaves: 3, spines: 8, hosts: 90}\n"+

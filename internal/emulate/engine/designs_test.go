@@ -387,10 +387,12 @@ func (d *designer) drawClasses() {
 	c.Classes = []traffic.Class{gold, bulk}
 }
 
-// drawNetwork joins as many nodes as the switch had inputs in a line, with some chords.
+// drawNetwork joins as many nodes as the switch had inputs in a line, with some chords. The first link may be
+// doubled, and may fail.
 func (d *designer) drawNetwork() {
 	nodes := int(d.Switch.Inputs)
-	d.Network = &network.Config{Routing: pick(d, network.Shortest, network.Shortest, network.Deflection), Metric: pick(d, network.Hops, network.Length)}
+	routing := pick(d, network.ECMP, network.Spray, network.Shortest, network.Deflection)
+	d.Network = &network.Config{Routing: routing, Metric: pick(d, network.Hops, network.Length)}
 	for from := range nodes {
 		for to := from + 1; to < nodes; to++ {
 			if to == from+1 || d.sometimes() {
@@ -398,6 +400,14 @@ func (d *designer) drawNetwork() {
 				d.Network.Links = append(d.Network.Links, network.Link{From: fmt.Sprint(from), To: fmt.Sprint(to), Length: length})
 			}
 		}
+	}
+	if d.sometimes() {
+		d.Network.Links = append(d.Network.Links, d.Network.Links[0])
+	}
+	if d.sometimes() {
+		from := d.time(0, 200)
+		d.Network.Outages = []network.Outage{{Link: []string{"0", "1"}, From: from, To: from + d.time(1, 100)}}
+		d.Network.RerouteAfter = d.time(0, 20)
 	}
 	if d.Switch.Buffer == nil && d.sometimes() {
 		d.Network.OffsetPerHop = 160 * ns

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"opsemu.example/opsemu/internal/emulate/slab"
+	"opsemu.example/opsemu/units"
 )
 
 // An InputState remembers, for one input, which packets belong to which flows and ride in which
@@ -25,6 +26,9 @@ type reassembly struct {
 	Trip
 	pending uint32 // slots
 	tail    uint32 // bytes in the last one
+
+	arrives   units.Time // the latest of its slots so far, at the destination
+	firstLost units.Time // the At of the first slot that was lost
 }
 
 // A segment is one entry in a slot's list of the packets that it carries.
@@ -63,8 +67,8 @@ func (s *InputState) Reassemble(slot *Trip, timing *Timing, complete func(*Trip)
 			continue
 		}
 		t := &p.Trip
-		t.Ahead = min(timing.Send(p.Size-p.tail), p.At-p.Born)
-		shift := -t.Ahead
+		shift := -min(timing.Send(p.Size-p.tail), p.At-p.Born)
+		t.Ahead -= shift
 		if timing.Slot == 0 { // in a burst it follows the packets in front
 			before -= p.Size
 			shift = timing.Send(before)
@@ -82,19 +86,33 @@ func (s *InputState) Reassemble(slot *Trip, timing *Timing, complete func(*Trip)
 	return packets
 }
 
-// add takes in one of the packet's slots. The packet's way is that of the slot that starts last.
+// add takes in one of the packet's slots. In a network they may go different ways, and be reported in any
+// order. The packet's way is that of its last slot, and its fate that of the first one to be lost.
 func (p *reassembly) add(slot *Trip) {
 	p.pending--
-	p.At = max(p.At, slot.At)
 	p.Marks |= slot.Marks & Met
 	if slot.Start-slot.Transit > slot.At {
 		p.Marks |= Contended
 	}
-	if slot.Start >= p.Start {
-		p.Start, p.Wavelength = slot.Start, slot.Wavelength
-		p.Way, p.Last = slot.Way, slot.Last
+	deflected := p.Deflected || slot.Deflected
+	if slot.At >= p.At {
+		p.At, p.Wavelength = slot.At, slot.Wavelength
+		p.Way = slot.Way
+		if p.Fate == Delivered {
+			p.Last = slot.Last
+		}
 	}
-	if p.Fate == Delivered {
-		p.Fate = slot.Fate
+	p.Deflected = deflected
+	if slot.Fate != Delivered && (p.Fate == Delivered || slot.At < p.firstLost) {
+		p.Fate, p.Last, p.firstLost = slot.Fate, slot.Last, slot.At
+	}
+	p.Start = max(p.Start, slot.Start)
+	p.arrives = max(p.arrives, slot.Start+slot.afterStart())
+	if p.pending == 0 && p.Fate == Delivered { // It also waits for any slot that has gone a slower way.
+		start := p.arrives - p.afterStart()
+		p.Start, p.Ahead = start, max(p.Start-start, 0)
 	}
 }
+
+// afterStart returns the part of a way's fixed delays that is not on the clock when its last link starts.
+func (w *Way) afterStart() units.Time { return w.Total() + w.Resending - w.Transit }
