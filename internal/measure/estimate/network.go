@@ -14,9 +14,6 @@ const mostRoutes = 10_000
 
 func (m *Measurement) countNetwork(totals *tally.Totals) {
 	g := m.plan.Setup.Graph
-	if g == nil {
-		return
-	}
 	capacity := m.series[0].sum.Span.Seconds() * units.Seconds(m.plan.Setup.Wavelengths)
 	for i, link := range totals.Links {
 		fibre := g.Fibres[i]

@@ -179,16 +179,13 @@ func (p *Plan) describeNetwork() {
 		all.Segments = all.Segments || t.Segments
 	}
 	all.FIFO = false
-	all.Reorders = all.Reorders || p.Setup.Graph.Forks() || p.Reroutes()
+	all.Reorders = all.Reorders || p.Setup.Graph.Forks() || len(p.Network.Outages) > 0
 	if p.Deflects() {
 		all.Reorders, all.Foreseeable = true, false
 		all.Lossless = all.Lossless && p.Hops <= int(p.Network.MaxHops)
 		p.Hops = int(p.Network.MaxHops)
 	}
 }
-
-// Reroutes reports whether links fail, so that a packet may find no route.
-func (p *Plan) Reroutes() bool { return p.Network != nil && len(p.Network.Outages) > 0 }
 
 // SentTo yields each port of a network that receives, with the load that each node sends to it. Each
 // input's loads are multiplied by its scale. The next port's loads overwrite those of the last.
