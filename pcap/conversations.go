@@ -63,8 +63,8 @@ func (w *Watchlist) Find(flow uint32) *Conversation {
 }
 
 // admits names a packet's conversation if that is on the list, and reports whether the packet is to play.
-func (w *Watchlist) admits(flow uint32, h *capture.Headers) bool {
-	c := w.Find(flow)
+func (w *Watchlist) admits(h *capture.Headers) bool {
+	c := w.Find(flowOf(h))
 	if c != nil && c.Protocol == "" {
 		c.name(h)
 	}

@@ -29,17 +29,17 @@ func (r *Reader) Repairs(rescaled bool) (repairs Repairs) {
 	if r.mtu == 0 && t.offloaded > 0 {
 		repairs.segment = t.segment()
 	}
-	repairs.sorted = t.sorter.OutOfOrder()+t.farOut == 0
+	repairs.sorted = t.sorter.OutOfOrder()+t.farOut+t.untimed == 0
 	if rescaled {
 		repairs.strays = t.longest.strays(t.packets, t.now)
 	}
 	return repairs
 }
 
-// sortingWindow returns how many records to hold back. A short window stays in the processor's cache.
+// sortingWindow returns how many records to hold back.
 func (r Repairs) sortingWindow() int {
 	if r.sorted {
-		return batchSize
+		return 0
 	}
 	return reorder.Window
 }

@@ -1,6 +1,7 @@
 package pcap
 
 import (
+	"cmp"
 	"io"
 
 	"opsemu.example/opsemu/internal/fault"
@@ -22,6 +23,18 @@ type entry struct {
 
 type item = reorder.Item[entry]
 
+func stampOf(i *item) capture.Stamp {
+	return capture.Stamp{Seconds: i.Key.High, Fraction: units.Time(i.Key.Low)}
+}
+
+// fill writes a packet in place. A literal would be built on the stack and copied.
+func (e *entry) fill(p *traffic.Packet, at units.Time) {
+	p.Time, p.Size = at, units.Size(e.size)
+	p.Flow, p.Frame = e.flow, e.frame
+	p.Input, p.Output = int(e.input), int(e.output)
+	p.Class, p.Tuned = e.class, false
+}
+
 const batchSize = 128
 
 // A timeline turns a file's records into packets in order of time, from 0.
@@ -42,6 +55,7 @@ type timeline struct {
 	batch  [batchSize]capture.Record
 	items  [batchSize]item
 	ready  []item // sorted and not yet played, at the front of items
+	sorted bool   // an earlier pass found the records in order, so they skip the sorter
 	sorter *reorder.Sorter[entry]
 	played capture.Stamp // of the last packet given out
 	now    units.Time
@@ -63,6 +77,7 @@ func newTimeline(path string, file *capture.Reader, ports *ports, classes *class
 		path: path, file: file, ports: ports, classes: classes, maxGap: o.MaxGap, cuts: o.Repairs.strays, played: undated,
 		window: window{start: o.Start, end: o.End}, watch: o.Watch,
 		flows:  o.Flows || o.Watch != nil || !ports.single,
+		sorted: o.Repairs.sorted,
 		sorter: reorder.New[entry](o.Repairs.sortingWindow()),
 		census: census{tunnels: map[tunnel]int64{}},
 	}
@@ -86,39 +101,62 @@ func (t *timeline) Read(packets []traffic.Packet) (n int, _ error) {
 }
 
 // play makes packets of sorted items. It stops short if they would pass the longest time.
-func (t *timeline) play(items []item, packets []traffic.Packet) int {
-	packets = packets[:len(items)]
-	for i := range items {
-		at, e := capture.Stamp{Seconds: items[i].Key.High, Fraction: units.Time(items[i].Key.Low)}, &items[i].Record
-		wait, jumps := at.Fraction-t.played.Fraction, false
-		if at.Seconds == t.played.Seconds && (wait <= t.maxGap || t.maxGap == 0) { // gapTo's usual case
-			t.played = at
-			t.clock.observe(wait)
-		} else {
-			wait, jumps = t.gapTo(at)
+func (t *timeline) play(items []item, packets []traffic.Packet) (n int) {
+	for n < len(items) {
+		if n += t.playSteadily(items[n:], packets[n:]); n == len(items) || !t.moveTo(stampOf(&items[n])) {
+			break
 		}
-		if len(t.cuts) > 0 && t.cuts[0].packet == t.packets {
-			wait, t.cuts = t.cuts[0].length, t.cuts[1:]
-			jumps = true
-		}
-		if wait > units.MaxTime-t.now-t.lead {
-			return i
-		}
-		if wait > t.longest.floor {
-			t.longest.add(gap{t.packets, wait})
-		}
-		t.now += wait
-		t.packets++
-		if jumps {
-			t.mark(at)
-		}
-		p := &packets[i] // a literal would be built on the stack and copied
-		p.Time, p.Size = t.now+t.lead, units.Size(e.size)
-		p.Flow, p.Frame = e.flow, e.frame
-		p.Input, p.Output = int(e.input), int(e.output)
-		p.Class, p.Tuned = e.class, false
+		items[n].Record.fill(&packets[n], t.now+t.lead)
+		n++
 	}
-	return len(items)
+	return n
+}
+
+// playSteadily is play for as long as moveTo would only add each gap to the time, which is the usual case.
+func (t *timeline) playSteadily(items []item, packets []traffic.Packet) (n int) {
+	if len(t.cuts) > 0 {
+		items = items[:min(int64(len(items)), t.cuts[0].packet-t.packets)]
+	}
+	if t.now+t.lead > units.MaxTime-units.Second {
+		return 0
+	}
+	longest := min(t.longest.floor, cmp.Or(t.maxGap, units.Second))
+	played, offset := t.played, t.now+t.lead-t.played.Fraction
+	for ; n < len(items); n++ {
+		at := stampOf(&items[n])
+		wait := at.Fraction - played.Fraction
+		if at.Seconds != played.Seconds || wait > longest {
+			break
+		}
+		t.clock.observe(wait)
+		played.Fraction = at.Fraction
+		items[n].Record.fill(&packets[n], at.Fraction+offset)
+	}
+	t.now += played.Fraction - t.played.Fraction
+	t.played = played
+	t.packets += int64(n)
+	return n
+}
+
+// moveTo brings the time to that of the next packet, unless that would pass the longest.
+func (t *timeline) moveTo(at capture.Stamp) bool {
+	wait, jumps := t.gapTo(at)
+	if len(t.cuts) > 0 && t.cuts[0].packet == t.packets {
+		wait, t.cuts = t.cuts[0].length, t.cuts[1:]
+		jumps = true
+	}
+	if wait > units.MaxTime-t.now-t.lead {
+		return false
+	}
+	if wait > t.longest.floor {
+		t.longest.add(gap{t.packets, wait})
+	}
+	t.now += wait
+	t.packets++
+	if jumps {
+		t.mark(at)
+	}
+	return true
 }
 
 // refill passes a batch of records through the sorter, which may keep them all.
@@ -143,6 +181,10 @@ func (t *timeline) refill() error {
 		}
 	}
 	n = t.convert(t.batch[:n])
+	if t.sorted {
+		t.ready = t.items[:n]
+		return nil
+	}
 	t.ready = t.items[:t.sorter.Rotate(t.items[:n])]
 	for _, item := range t.items[len(t.ready):n] {
 		if item.Key == reorder.Least {
@@ -167,31 +209,59 @@ func (t *timeline) release() bool {
 	return ok
 }
 
-// convert makes an item of each record in the window that repeats no other, and returns how many it made.
-// A record without a time gets the least key.
-func (t *timeline) convert(records []capture.Record) (n int) {
-	all := t.window.admitsAll()
+// convert makes an item of each record that is to play, and returns how many it made.
+// Each step has a loop of its own, which is faster than one loop for all.
+func (t *timeline) convert(records []capture.Record) int {
+	sifts := !t.window.admitsAll() || t.watch != nil
+	before := t.records
 	for i := range records {
-		record, item := &records[i], &t.items[n]
-		t.records++
-		if !all && !t.window.admits(record) {
-			continue
+		t.items[i].Record.frame = uint32(before) + uint32(i) + 1
+		sifts = sifts || records[i].Link.Cooked()
+	}
+	t.records += int64(len(records))
+	if sifts {
+		records = t.sift(records)
+	}
+	t.measure(records)
+	items := t.items[:len(records)]
+	for i := 0; t.flows && i < len(items); i++ {
+		items[i].Record.flow = flowOf(&records[i].Headers)
+	}
+	for i := 0; !t.ports.single && i < len(items); i++ {
+		e := &items[i].Record
+		number := before + int64(e.frame-uint32(before)) // of which frame holds the low bits
+		e.input, e.output = t.ports.of(&records[i].Headers, number)
+	}
+	return len(items)
+}
+
+// sift keeps the records that lie in the window, repeat no other, and pass the watchlist. Their items move with them.
+func (t *timeline) sift(records []capture.Record) []capture.Record {
+	kept := records[:0]
+	for i := range records {
+		r := &records[i]
+		switch {
+		case !t.window.admits(r):
+		case r.Link.Cooked() && r.Timed && t.repeats.isRepeat(r):
+		case t.watch != nil && !t.watch.admits(&r.Headers):
+		default:
+			t.items[len(kept)] = t.items[i]
+			kept = append(kept, *r)
 		}
-		if record.Link.Cooked() && record.Timed && t.repeats.isRepeat(record) {
-			continue
-		}
+	}
+	return kept
+}
+
+// measure gives the items their sizes and keys, and counts the unusual records. One without a time gets the least key.
+func (t *timeline) measure(records []capture.Record) {
+	items := t.items[:len(records)]
+	for i := range records {
+		record, item := &records[i], &items[i]
 		item.Key = reorder.Key{High: record.Time.Seconds, Low: int64(record.Time.Fraction)}
-		item.Record.size, item.Record.frame = uint32(record.Length), uint32(t.records)
-		item.Record.flow = 0
-		if t.flows {
-			item.Record.flow = flowOf(&record.Headers)
-		}
-		if t.watch != nil && !t.watch.admits(item.Record.flow, &record.Headers) {
-			continue
-		}
-		item.Record.class = t.items[i].Record.class
+		item.Record.size = uint32(record.Length)
 		if !record.Timed {
-			item.Key, t.untimed = reorder.Least, t.untimed+1
+			item.Key = reorder.Least
+			t.untimed++
 		}
 		switch {
 		case record.Length > largestJumbo:
@@ -199,17 +269,13 @@ func (t *timeline) convert(records []capture.Record) (n int) {
 		case record.Length >= ethernetFrame:
 			t.fullSizes[record.Length-ethernetFrame]++
 		case record.Length == 0:
-			item.Record.size, t.empty = 1, t.empty+1
+			item.Record.size = 1
+			t.empty++
 		}
 		if !record.Link.Known() {
 			t.unknownLink++
 		}
-		if !t.ports.single {
-			item.Record.input, item.Record.output = t.ports.of(&record.Headers, t.records)
-		}
-		n++
 	}
-	return n
 }
 
 // gapTo moves on to a packet's stamp, and returns the time to play before it. The file's clock jumps

@@ -44,7 +44,7 @@ func Close(source traffic.Source) {
 func Take(ctx context.Context, source *Player, occupancy func(units.Size) float64) (Survey, error) {
 	defer source.Close()
 	s := Survey{Smallest: units.Size(units.Unlimited)}
-	packets := make([]traffic.Packet, 1024)
+	packets := make([]traffic.Packet, 256)
 	for err := error(nil); err != io.EOF; {
 		var n int
 		if n, err = source.Read(packets); err != nil && err != io.EOF {

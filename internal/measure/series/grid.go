@@ -80,7 +80,12 @@ func (g *grid) find(t units.Time) *cell {
 	for t = min(t, units.MaxTime); t >= g.cells[len(g.cells)-1].until; {
 		g.grow()
 	}
-	if g.recent++; g.recent >= len(g.cells) || !g.cells[g.recent].holds(t) { // It is most often the next.
+	// Cells are of one length, except beside a cut silence.
+	g.recent = len(g.cells) - 1
+	if last := &g.cells[g.recent]; t < last.from {
+		g.recent -= int((last.from-1-t)/max(last.until-last.from, 1)) + 1
+	}
+	if g.recent < 0 || !g.cells[g.recent].holds(t) {
 		g.recent = sort.Search(len(g.cells), func(i int) bool { return t < g.cells[i].until })
 	}
 	return &g.cells[g.recent]
