@@ -69,7 +69,7 @@ func TestFiguresByHand(t *testing.T) {
 					t.Errorf("%s = %g, want %g", q, got, want)
 				}
 			}
-			if b := result.Backlog; (b != nil) != (test.backlog.Max > 0) || b != nil && (b.Max != test.backlog.Max || !near(float64(b.DrainTime), float64(test.backlog.DrainTime))) {
+			if b := result.Backlog; b.Max != test.backlog.Max || !near(float64(b.DrainTime), float64(test.backlog.DrainTime)) {
 				t.Errorf("the backlog is %+v, want %+v", b, test.backlog)
 			}
 		})
