@@ -43,6 +43,10 @@ run: {packets: 1k, replications: 2, precision: 20%, max_packets: 4k}`,
 framing: {slot: 2us, guard: 100ns}
 traffic: {model: flows, file: cdf.txt, file_unit: packets, interpolation: step, load: 0.2, destinations: matrix, matrix_file: matrix.txt}
 run: {packets: 2k, replications: 2}`,
+	`switch: {inputs: 4, outages: [{output: 1, wavelength: 0, from: 0, to: 1us}],
+  circuit: {schedule: shale, dimensions: 2, routing: spray, max_hops: 3, short_flows: {below: 2kB, routing: earliest}}}
+framing: {slot: 2us}
+traffic: {model: incast, message: 9kB}`,
 	`switch: {inputs: 3, circuit: {schedule: demand, control_delay: 1us}}
 framing: {slot: 2us}
 traffic: {model: all-to-all, message: 4kB, period: 20us}
