@@ -47,9 +47,9 @@ run: {packets: 2k, replications: 2}`,
   circuit: {schedule: shale, dimensions: 2, routing: spray, max_hops: 3, short_flows: {below: 2kB, routing: earliest}}}
 framing: {slot: 2us}
 traffic: {model: incast, message: 9kB}`,
-	`switch: {inputs: 3, circuit: {schedule: demand, control_delay: 1us}}
+	`switch: {inputs: 3, circuit: {schedule: demand, control_delay: 1us, anticipate: true}}
 framing: {slot: 2us}
-traffic: {model: all-to-all, message: 4kB, period: 20us}
+traffic: {model: all-to-all, groups: [[2, 0]], window: 3kB, message: 4kB, period: 20us}
 run: {packets: 1k, replications: 2}`,
 	"switch: {inputs: 3, awgr: {receivers: 2}, segmentation: true}\ntraffic: {load: 0.3, resend_after: 1us}\nrun: {packets: 1k, replications: 2}",
 	"switch: {inputs: 3, buffer: {packets: 4, overflow: drop-oldest}}\ntraffic: {model: incast, message: 9kB}",

@@ -42,7 +42,7 @@ var features = []feature{
 	{"node", "switch.buffer={packets: 40, placement: shared}; " + circuits + "{routing: spray}", ""},
 	{"node", "switch.wavelengths=3; " + circuits + "{schedule: opera, routing: earliest, max_hops: 3}", ""},
 	{"node", circuits + "{short_flows: {below: 1kB}}", ""},
-	{"node", circuits + "{schedule: max-weight}", ""},
+	{"node", circuits + "{schedule: max-weight, anticipate: true}", ""},
 	{"node", circuits + "{schedule: demand, packet_switch: {rate: 50Gbps, below: 1kB}}", ""},
 
 	{"conversion", full, ""},

@@ -37,6 +37,7 @@ type (
 	FlowSize     = result.FlowSize
 	Spread       = result.Spread
 	Class        = result.Class
+	Activity     = result.Activity
 	Bursts       = result.Bursts
 	Node         = result.Node
 	Fibre        = result.Fibre
@@ -71,6 +72,11 @@ const (
 	FCT            = result.FCT
 	Slowdown       = result.Slowdown
 	CompletionTime = result.CompletionTime
+	TimeComputing  = result.TimeComputing
+	TimeSending    = result.TimeSending
+	TimeCircuit    = result.TimeCircuit
+	TimeQueued     = result.TimeQueued
+	TimeFibre      = result.TimeFibre
 	Converted      = result.Converted
 	Electronic     = result.Electronic
 	Deflected      = result.Deflected

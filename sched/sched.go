@@ -69,7 +69,8 @@ type Matcher interface {
 
 // Queues tells a Matcher what waits.
 type Queues interface {
-	// Bytes returns how much waits at an input for an output, apart from what is being sent.
+	// Bytes returns how much waits at an input for an output, apart from what is being sent. With
+	// switch.circuit.anticipate, a flow whose start is known may count too.
 	Bytes(input, output int) units.Size
 }
 

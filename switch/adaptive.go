@@ -56,7 +56,7 @@ func (a *adaptive) aim(t *transmitter, _ units.Time) { t.window.to = a.matchings
 // resume makes up for the idle slots that were skipped: it asks for the matching of the slot under
 // way, as it would have been asked for at its start. A chooser with lengths of its own starts afresh.
 func (a *adaptive) resume(now units.Time) error {
-	if a.next >= now || a.node.claimants > 0 {
+	if a.next >= now || a.node.wantsMatching() {
 		return nil
 	}
 	for w := range a.matchings {
@@ -75,7 +75,7 @@ func (a *adaptive) resume(now units.Time) error {
 }
 
 func (a *adaptive) plan(now units.Time) (units.Time, error) {
-	if a.node.claimants == 0 {
+	if !a.node.wantsMatching() {
 		return wire.Never, nil
 	}
 	if now < a.next {
@@ -96,6 +96,7 @@ func (a *adaptive) plan(now units.Time) (units.Time, error) {
 func (a *adaptive) rematch(wavelength int, now units.Time) error {
 	n, m := a.node, &a.matchings[wavelength]
 	lasts, err := m.choose(now, n, wavelength, m.peers)
+	n.matched()
 	m.end, m.offGrid = wire.Later(now, cmp.Or(lasts, a.Slot)), lasts != 0
 	for input, peer := range m.peers {
 		if channel := input*n.Wavelengths + wavelength; n.transmitters[channel].peer != peer {
@@ -147,8 +148,8 @@ func (h *heaviest) choose(now units.Time, n *circuitSwitch, wavelength int, peer
 		h.slot = now
 		clear(h.carried)
 	}
-	for e := range n.claims(wavelength, now+h.Guard, now+h.Slot-1) {
-		h.Add(e.input, e.output, int64(e.unsent.bytes-h.carried[e]))
+	for e := range n.claims(n.demands(), wavelength, now+h.Guard, now+h.Slot-1) {
+		h.Add(e.input, e.output, int64(e.demand().bytes-h.carried[e]))
 	}
 	h.replace(peers)
 	for input := 0; n.Wavelengths > 1 && input < len(peers); input++ {

@@ -31,11 +31,12 @@ type controller interface {
 // and its ports may relay. It wakes only when some packet could start, so idle time is free.
 type circuitSwitch struct {
 	buffered
-	control  controller
-	cycle    *reach // nil if the schedule follows demand
-	failures *failures
-	events   ladder.Queue[signal]
-	alarm    units.Time // the last wake-up set for the controller
+	control   controller
+	cycle     *reach // nil if the schedule follows demand
+	failures  *failures
+	foresight *foresight // nil unless it anticipates
+	events    ladder.Queue[signal]
+	alarm     units.Time // the last wake-up set for the controller
 
 	tiers      []*tier // the short flows if they have a routing of their own, and then the bulk
 	bulk       *tier
@@ -102,6 +103,9 @@ func (c *Config) circuitSwitches(site part.Site) func(base) *circuitSwitch {
 			ports: make([]portMemory, b.Inputs), shared: c.placed(Shared), hosts: site.Hosts,
 			trains: b.out.Train != nil && !failures.any() && c.Circuit.plain(),
 		}
+		if c.Circuit.Anticipate {
+			n.foresight = newForesight(b.Inputs)
+		}
 		n.addTiers(c.Circuit)
 		n.addTransmitters(c.Circuit.PacketSwitch)
 		return n
@@ -154,6 +158,7 @@ func (n *circuitSwitch) fire(now units.Time, s signal) {
 	case recovery:
 		n.lastChange = now
 		n.rerouteAll(now)
+		n.reconsider()
 		for _, e := range n.used {
 			n.alert(e)
 		}
@@ -235,7 +240,7 @@ func (n *circuitSwitch) readyInOrder(now units.Time) []int {
 // stalled reports whether an outage is what keeps the packets waiting. Otherwise a user's matcher is.
 func (n *circuitSwitch) stalled(now units.Time) bool {
 	for w := 0; n.cycle == nil && w < n.Wavelengths; w++ {
-		for range n.claims(w, now, now) {
+		for range n.claims(n.claimed(), w, now, now) {
 			return false
 		}
 	}

@@ -124,6 +124,7 @@ type Circuit struct {
 	File         string        `json:"file,omitzero" file:"true" doc:"The schedule: a row of peers per slot, -1 for dark."`
 	Dimensions   units.Count   `json:"dimensions,omitzero" default:"2" min:"1" max:"10" doc:"Shale: the digits of a port's number."`
 	ControlDelay units.Time    `json:"control_delay,omitzero" max:"1h" doc:"Demand: the age of the queue lengths that it sees."`
+	Anticipate   bool          `json:"anticipate,omitzero" doc:"The matcher also sees flows whose start is known, so circuits change while ranks compute."`
 	Routing      Routing       `json:"routing,omitzero" default:"direct" oneof:"direct two-hop shortest spray earliest" doc:"Whether and how packets go through other ports."`
 	MaxHops      units.Count   `json:"max_hops,omitzero" default:"8" min:"1" max:"64" doc:"Earliest: the most circuits that a packet crosses."`
 	ShortFlows   *ShortFlows   `json:"short_flows,omitzero" doc:"Gives small flows a routing of their own, and the first place in every queue."`

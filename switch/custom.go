@@ -116,10 +116,11 @@ func (c *customChooser) choose(now units.Time, n *circuitSwitch, wavelength int,
 		c.futile, c.lastChange = 0, n.lastChange
 	}
 	if c.futile >= plugin.Patience {
-		for e := range n.claims(wavelength, now, now) {
+		for e := range n.claims(n.claimed(), wavelength, now, now) {
 			return 0, c.Starved(e.input, e.output)
 		}
 	}
+	n.demands() // That settles which expected flows count.
 	lasts, err := c.Match(now, edgeQueues{n})
 	copy(peers, c.Peers)
 	return lasts, err
@@ -131,7 +132,7 @@ type edgeQueues struct{ node *circuitSwitch }
 func (q edgeQueues) Bytes(input, output int) units.Size {
 	ports := q.node.Outputs
 	if e := q.node.bulk.edges[input*ports:][:ports][output]; e != nil {
-		return e.unsent.bytes
+		return e.demand().bytes
 	}
 	return 0
 }

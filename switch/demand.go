@@ -49,7 +49,7 @@ func (g *greedy) opening(_, _ int, _ units.Time) units.Time { return wire.Never 
 func (g *greedy) aim(t *transmitter, now units.Time) { t.window.to = now - now%g.Slot + g.Slot }
 
 func (g *greedy) plan(now units.Time) (units.Time, error) {
-	if g.node.claimants == 0 {
+	if !g.node.wantsMatching() {
 		return wire.Never, nil
 	}
 	if g.next < now+g.delay { // there was nothing to plan for a while
@@ -72,12 +72,13 @@ func (g *greedy) plan(now units.Time) (units.Time, error) {
 func (g *greedy) match() {
 	n := g.node
 	g.claims = g.claims[:0]
-	for _, e := range n.claimed() {
-		g.claims = append(g.claims, claim{e, e.unsent.packets})
+	for _, e := range n.demands() {
+		g.claims = append(g.claims, claim{e, e.demand().packets})
 	}
 	random.Shuffle(&n.stream, g.claims)
 	for w := range n.Wavelengths {
 		g.made++
+		n.matched()
 		for _, c := range slices.Backward(g.ranked()) {
 			input, output := &g.taken[c.input], &g.taken[n.Inputs+c.output]
 			if *input == g.made || *output == g.made || n.failed(c.edge, w, g.next+g.Guard, g.next+g.Slot-1) {
@@ -86,7 +87,7 @@ func (g *greedy) match() {
 			*input, *output = g.made, g.made
 			g.plans = append(g.plans, circuit{g.next, int32(c.input*n.Wavelengths + w), int32(c.output)})
 			// The next wavelength sees the queue less what this one will carry.
-			c.packets -= int((g.Slot - g.Guard) / n.Hold(n.nextSize(n.head(&c.queue))))
+			c.packets -= int((g.Slot - g.Guard) / n.firstLength(c.edge))
 		}
 	}
 }

@@ -32,8 +32,8 @@ func (e *eclipse) yield(c candidate) float64 { return c.filled / float64(c.windo
 
 func (e *eclipse) choose(now units.Time, n *circuitSwitch, wavelength int, peers []int) (units.Time, error) {
 	e.demands, e.windows = e.demands[:0], e.windows[:0]
-	for edge := range n.claims(wavelength, now+e.Guard, now+e.Guard) {
-		time := edge.unsent.time
+	for edge := range n.claims(n.demands(), wavelength, now+e.Guard, now+e.Guard) {
+		time := edge.demand().time
 		if n.Wavelengths > 1 { // they share it in whole packets
 			time = min(time, time/units.Time(n.Wavelengths)+edge.checked)
 		}
@@ -64,7 +64,7 @@ func (e *eclipse) length(now units.Time, n *circuitSwitch, wavelength int, peers
 		if peers[d.input] != d.output {
 			continue
 		}
-		window = max(window, n.Hold(n.nextSize(n.head(&d.queue))))
+		window = max(window, n.firstLength(d.edge))
 		if e.before[d.input] != d.output || n.failures.down(d.output, wavelength, now) {
 			guard = e.Guard
 		}

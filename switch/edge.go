@@ -28,6 +28,12 @@ type edge struct {
 	expiry        units.Time // when what waits is next routed again
 	observed      units.Size // the bytes that its port counts for it
 	touched, busy bool       // it is on the node's list of that name
+	darkness      darkness
+
+	// With foresight:
+	notices  []notice // in order of start
+	expected workload // of those that counted at the last matching
+	expects  bool     // it is on the list of edges with notices
 }
 
 // holds reports whether anything waits at the edge.
@@ -59,6 +65,13 @@ func (w *workload) add(packets int, size uint32, each units.Time) {
 	w.time += units.Time(packets) * each
 }
 
+// addFlow adds some bytes to a workload, in packets of a given size.
+func (n *circuitSwitch) addFlow(w *workload, bytes units.Size, size uint32) {
+	rest := uint32(bytes % units.Size(size))
+	w.add(int(bytes/units.Size(size)), size, n.Hold(size))
+	w.add(int(min(rest, 1)), rest, n.Hold(rest))
+}
+
 func (n *circuitSwitch) edgeOf(t *tier, input, output int) *edge {
 	e := &t.edges[input*n.Outputs+output]
 	if *e == nil {
@@ -72,18 +85,24 @@ func (n *circuitSwitch) arrive(p *wire.Packet) error {
 	p.Marks &^= wire.Contended // Arriving together at different edges is no rivalry.
 	if p.Resident() {
 		share, wanted := n.out.Senders[p.Input].Claim(p)
-		if !wanted {
+		switch {
+		case !wanted:
 			return nil
+		case share.Notice:
+			return n.expect(&share)
 		}
-		p.Tag = n.portions.Add(portion{&share, int64((share.Left-1)/units.Size(share.Size)) + 1, wire.Nowhere})
+		p.Tag = n.portions.Add(portion{&share, share.Packets(), wire.Nowhere})
 	}
 	if side := n.sideFor(p); side >= 0 {
-		n.join(n.transmitters[side].side, p)
+		n.join(n.transmitters[side].side, p, p.At)
 		n.ready.add(side)
 		return nil
 	}
 	if err := n.control.resume(p.At); err != nil {
 		return err
+	}
+	if n.foresight != nil {
+		n.see(p)
 	}
 	t := n.tierOf(p)
 	if err := n.check(t, p); err != nil {
@@ -126,11 +145,8 @@ func (n *circuitSwitch) queueOwn(e *edge, p *wire.Packet, now units.Time) {
 	n.stopTrains(e, now)
 	if p.Resident() {
 		portion := n.portions.At(p.Tag)
-		size := units.Size(portion.Size)
-		bytes := min(portion.Left, units.Size(portion.packets)*size)
-		full, rest := bytes/size, uint32(bytes%size)
-		e.unsent.add(int(full), portion.Size, n.Hold(portion.Size))
-		e.unsent.add(int(min(rest, 1)), rest, n.Hold(rest))
+		bytes := min(portion.Left, units.Size(portion.packets)*units.Size(portion.Size))
+		n.addFlow(&e.unsent, bytes, portion.Size)
 		e.resident += bytes
 	} else {
 		e.unsent.add(1, p.Size, n.Hold(p.Size))
@@ -144,7 +160,7 @@ func (n *circuitSwitch) queueOwn(e *edge, p *wire.Packet, now units.Time) {
 		e.busy, n.busy = true, append(n.busy, e)
 	}
 	seen := e.waiting > 0 && n.levels == 1 && !n.offloads && !n.hosts // The transmitters know the head of the queue.
-	n.join(e, p)
+	n.join(e, p, now)
 	if seen {
 		n.touch(e)
 	} else {
@@ -158,6 +174,7 @@ func (n *circuitSwitch) unclaim(e *edge) {
 	e.tier.pending[e.input].remove(e.output)
 	e.tier.own[e.input]--
 	n.claimants--
+	n.reconsider()
 }
 
 // origin returns a packet as it entered the switch, or the model of a resident flow's packets.
@@ -171,28 +188,48 @@ func (n *circuitSwitch) origin(p *wire.Packet) *wire.Packet {
 	return p
 }
 
-// flowOf returns the flow whose other packets wait behind a packet, or 0 if there is none.
+// flowOf returns the flow whose later packets or shares wait behind an entry, or 0 if there is none.
 func (n *circuitSwitch) flowOf(p *wire.Packet) slab.Handle {
-	if origin := n.origin(p); !p.Resident() && origin.Marks&wire.InFlow != 0 {
-		return origin.Tag
+	origin := n.origin(p)
+	if origin.Marks&wire.InFlow == 0 || p.Resident() && !n.portions.At(p.Tag).Windowed {
+		return 0
 	}
-	return 0
+	return origin.Tag
 }
 
-// join puts an entry at the back of an edge's queue, or a packet behind the others of its flow.
-func (n *circuitSwitch) join(e *edge, p *wire.Packet) {
+// join puts an entry at the back of an edge's queue, or behind the others of its flow.
+func (n *circuitSwitch) join(e *edge, p *wire.Packet, now units.Time) {
 	key := flowAt{e, n.flowOf(p)}
-	if key.flow == 0 {
-		n.push(&e.queue, p)
-		return
+	var behind slab.Queue
+	var listed bool
+	if key.flow != 0 {
+		behind, listed = n.behind[key]
 	}
-	behind, listed := n.behind[key]
 	if listed {
 		n.store.Push(&behind, *p)
 	} else {
 		n.push(&e.queue, p)
+		n.clock(e, p, now, enters)
 	}
-	n.behind[key] = behind
+	if key.flow != 0 {
+		n.behind[key] = behind
+	}
+}
+
+// succeed follows an entry that has left an edge's queue with the next of its flow, and reports whether there was one.
+func (n *circuitSwitch) succeed(e *edge, gone *wire.Packet, now units.Time) bool {
+	key := flowAt{e, n.flowOf(gone)}
+	if key.flow != 0 {
+		if behind := n.behind[key]; behind.Len() > 0 {
+			next := n.store.Pop(&behind)
+			n.push(&e.queue, &next)
+			n.behind[key] = behind
+			return true
+		}
+		delete(n.behind, key)
+	}
+	n.clock(e, gone, now, leaves)
+	return false
 }
 
 // takeTurn takes a packet from the first entry of one of an edge's priorities, whose flow then goes to the back.
@@ -202,17 +239,7 @@ func (n *circuitSwitch) takeTurn(e *edge, f *fifoQueue, now units.Time, into *wi
 		return
 	}
 	*into = *n.pop(&e.queue, f)
-	key := flowAt{e, n.flowOf(into)}
-	if key.flow == 0 {
-		return
-	}
-	if behind := n.behind[key]; behind.Len() > 0 {
-		next := n.store.Pop(&behind)
-		n.push(&e.queue, &next)
-		n.behind[key] = behind
-	} else {
-		delete(n.behind, key)
-	}
+	n.succeed(e, into, now)
 }
 
 // pull is takeTurn for a resident flow.
@@ -225,7 +252,11 @@ func (n *circuitSwitch) pull(e *edge, f *fifoQueue, now units.Time, into *wire.P
 	}
 	portion.packets--
 	if portion.packets == 0 {
-		n.portions.Release(n.pop(&e.queue, f).Tag)
+		gone := *n.pop(&e.queue, f)
+		if n.succeed(e, &gone, now) && n.hosts {
+			n.store.Back(&f.Queue).At = sender.Ready(portion.Share)
+		}
+		n.portions.Release(gone.Tag)
 		return
 	}
 	if n.hosts { // The flow goes behind those that start while its packet is on the host's link.
@@ -237,6 +268,7 @@ func (n *circuitSwitch) pull(e *edge, f *fifoQueue, now units.Time, into *wire.P
 // takeOwn moves the next of an edge's own packets to a transmitter.
 func (n *circuitSwitch) takeOwn(e *edge, f *fifoQueue, t *transmitter, now units.Time) {
 	resident := n.store.Front(&f.Queue).Resident()
+	n.serve(t, e, now)
 	n.takeTurn(e, f, now, &t.sending)
 	e.unsent.add(-1, t.sending.Size, n.Hold(t.sending.Size))
 	if resident {
@@ -288,10 +320,10 @@ func (n *circuitSwitch) failed(e *edge, wavelength int, from, to units.Time) boo
 	return n.failures.any() && n.failures.down(e.output, wavelength, from) && n.failures.down(e.output, wavelength, to)
 }
 
-// claims yields the edges that have packets, and an output whose wavelength works at one of two times.
-func (n *circuitSwitch) claims(wavelength int, from, to units.Time) iter.Seq[*edge] {
+// claims yields those of some edges that have an output whose wavelength works at one of two times.
+func (n *circuitSwitch) claims(edges []*edge, wavelength int, from, to units.Time) iter.Seq[*edge] {
 	return func(yield func(*edge) bool) {
-		for _, e := range n.claimed() {
+		for _, e := range edges {
 			if !n.failed(e, wavelength, from, to) && !yield(e) {
 				return
 			}

@@ -154,7 +154,7 @@ func (n *circuitSwitch) reroute(e *edge, now units.Time, chooses func(*wire.Pack
 			n.alert(to)
 		}
 	}
-	for _, p := range n.takeAllOwn(e) {
+	for _, p := range n.takeAllOwn(e, now) {
 		if to := destination(&p); to != nil {
 			n.queueOwn(to, &p, now)
 		}
@@ -172,11 +172,12 @@ func (n *circuitSwitch) takeAll(q *queue) []wire.Packet {
 }
 
 // takeAllOwn is takeAll for an edge's own packets and flows.
-func (n *circuitSwitch) takeAllOwn(e *edge) []wire.Packet {
+func (n *circuitSwitch) takeAllOwn(e *edge, now units.Time) []wire.Packet {
 	if e.waiting == 0 {
 		return nil
 	}
 	for _, first := range n.takeAll(&e.queue) {
+		n.clock(e, &first, now, leaves)
 		if flow := n.flowOf(&first); flow != 0 {
 			for behind := n.behind[flowAt{e, flow}]; behind.Len() > 0; {
 				n.taken = append(n.taken, n.store.Pop(&behind))

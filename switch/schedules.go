@@ -18,7 +18,7 @@ func defineCircuits(c *Config) definition {
 	traits.ControlDelay, traits.Rotates = k.ControlDelay, k.Schedule == Rotor || k.Schedule == Shale && c.Inputs > 2
 	traits.Timetabled, traits.Foreseeable, traits.FIFO = timetabled, timetabled, timetabled && k.Schedule == Rotor
 	traits.Relays = slices.ContainsFunc(k.routings(), func(r Routing) bool { return r != Direct })
-	traits.Reorders = traits.Relays
+	traits.Reorders, traits.Anticipates = traits.Relays, k.Anticipate
 	if k.ShortFlows != nil {
 		traits.ShortBelow = k.ShortFlows.Below
 	}

@@ -163,6 +163,8 @@ var scopes = []keys.Scope[Config]{
 		Applies: func(c *Config) bool { return c.Circuit != nil && c.Circuit.Schedule == Shale }},
 	{Keys: "circuit.max_hops", Needs: "when a routing of the switch.circuit is earliest",
 		Applies: func(c *Config) bool { return c.Circuit != nil && slices.Contains(c.Circuit.routings(), Earliest) }},
+	{Keys: "circuit.anticipate", Needs: "when switch.circuit.schedule is demand, max-weight, eclipse or a program's own matcher",
+		Applies: func(c *Config) bool { return c.Circuit != nil && !c.Circuit.fixed() }},
 	{Keys: "circuit.control_delay", Needs: "when switch.circuit.schedule is demand",
 		Applies: func(c *Config) bool { return c.Circuit != nil && c.Circuit.Schedule == Demand }},
 }

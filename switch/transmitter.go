@@ -16,6 +16,7 @@ type transmitter struct {
 	ends    units.Time  // when that has been sent
 	buffer  *edge       // whose buffer counts the packet, if any does
 	train   train
+	serves  *edge // as its darkness counts that
 
 	side    *edge   // the queue of a side link
 	perByte float64 // picoseconds, on a side link
@@ -64,9 +65,15 @@ func (n *circuitSwitch) transmit(channel int, now units.Time) {
 	n.follow(t, now)
 	switch {
 	case !n.wanted(t):
+		n.serve(t, nil, now)
 	case now < t.window.from:
+		n.serve(t, nil, now)
 		n.wake(&t.alarm, t.window.from, signal{retry, int32(channel)})
 	case t.peer == dark || n.failures.down(t.peer, t.wavelength, now) || !n.load(t, now):
+		n.serve(t, nil, now)
+		if n.hostDue != wire.Never { // The circuit is there, and a host's link is not.
+			n.serve(t, n.edgeFor(t, n.bulk), now)
+		}
 		next := min(t.window.to, n.hostDue)
 		if n.offloads { // A relay may have room by the next slot.
 			next = min(next, wire.RoundUp(now+1, n.cycle.Slot))
@@ -102,6 +109,7 @@ func (n *circuitSwitch) loadFrom(tier *tier, t *transmitter, now units.Time) boo
 	switch {
 	case relayed != nil && (own == nil || n.levelOf(relayed) <= n.levelOf(own)):
 		t.sending, t.buffer = *n.pop(&e.relayed, relayed), e
+		n.serve(t, e, now)
 		n.touch(e)
 	case own != nil:
 		n.takeOwn(e, own, t, now)
@@ -154,6 +162,7 @@ func (n *circuitSwitch) finish(channel int, now units.Time) {
 		n.sending--
 		n.lastChange = now
 	}
+	n.serve(t, nil, now)
 	t.sending.Size, t.buffer = 0, nil
 	n.ready.add(channel)
 }

@@ -191,6 +191,9 @@ func (d *designer) drawCircuit(schedule opswitch.Schedule) *opswitch.Circuit {
 	d.Framing.Guard = d.time(0, 2)
 	d.Framing.Slot = d.Framing.Guard + d.time(3, 20)
 	d.Switch.Circuit = &opswitch.Circuit{Schedule: schedule}
+	if schedule == opswitch.Demand || schedule == opswitch.MaxWeight || schedule == opswitch.Eclipse {
+		d.Switch.Circuit.Anticipate = pick(d, false, true)
+	}
 	if d.sometimes() {
 		d.Switch.Circuit.PacketSwitch = &opswitch.PacketSwitch{Rate: 25e9, Below: pick[units.Size](d, 1000, 5000), Packets: pick(d, 2, units.Unlimited)}
 	}

@@ -56,7 +56,7 @@ func TestTrainsGiveTheFiguresOfTheirPackets(t *testing.T) {
 		source := rand.New(rand.NewPCG(rapid.Uint64().Draw(rt, "seed"), 0))
 		circuit := rapid.SampledFrom([]string{
 			"schedule: rotor", "schedule: max-weight", "schedule: eclipse", "schedule: demand, control_delay: 1500ns",
-			"packet_switch: {rate: 40Gbps}",
+			"packet_switch: {rate: 40Gbps}", "schedule: eclipse, anticipate: true", "schedule: demand, anticipate: true",
 		}).Draw(rt, "circuit")
 		ports := 2 + source.IntN(3)
 		text := fmt.Sprintf("switch: {inputs: %d, wavelengths: %d, circuit: {%s}}\nframing: {slot: %dns, guard: 80ns}\n"+

@@ -69,8 +69,9 @@ type Node struct {
 	Foreseeable     bool // the loads alone tell whether its queues are stable
 	FIFO            bool // each queue is served in order whenever its channel is open, as network calculus needs
 
-	Timetabled bool // each pair of ports has windows of its own, known beforehand
-	Rotates    bool // every circuit changes in every slot, and so pays the guard
+	Timetabled  bool // each pair of ports has windows of its own, known beforehand
+	Anticipates bool // it takes notices of flows whose start is known
+	Rotates     bool // every circuit changes in every slot, and so pays the guard
 
 	Key        string // of the section that makes it what it is, for messages
 	NeedsSlots string // the setting that makes it work slot by slot, if one does

@@ -96,6 +96,7 @@ func (m *Measurement) Finish() {
 	}
 	m.count(all)
 	m.countNetwork(all)
+	m.chart()
 	m.Growing = slices.Concat(m.plan.Queues.Growing, m.verdict.Growth)
 	for _, queue := range m.Growing {
 		WithdrawDelays(m.Figures, &m.plan.Plan, queue)

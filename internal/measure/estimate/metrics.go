@@ -23,7 +23,7 @@ func (s *series) update() {
 			metric.Samples = append(metric.Samples, result.Sample(sample))
 		}
 		if e := stats.Ratio(samples); e.Samples > 0 {
-			if whole := s.sample(q, &s.sum); s.certain(q) && q != result.CompletionTime {
+			if whole := s.sample(q, &s.sum); s.certain(q) && !isJobTime(q) {
 				e.Value = whole.Sum / whole.Weight // without the rounding of its equal parts
 			}
 			metric.Measured = &e.Value
@@ -40,10 +40,11 @@ func (s *series) samples(q result.Quantity) []stats.Sample {
 	samples := make([]stats.Sample, len(s.batches))
 	for i := range samples {
 		switch {
-		case q == result.CompletionTime && s.plan.Mixed() && i >= len(s.shares): // one job is one sample
-		case q == result.CompletionTime && s.completed():
-			samples[i] = stats.Sample{Sum: float64(s.shares[i%len(s.shares)].Took.Seconds()), Weight: 1}
-		case q == result.CompletionTime:
+		case isJobTime(q) && (!s.completed() || s.plan.Mixed() && i >= len(s.shares)): // One job is one sample.
+		case isJobTime(q):
+			if time, known := jobTime(q, &s.shares[i%len(s.shares)]); known {
+				samples[i] = stats.Sample{Sum: float64(time.Seconds()), Weight: 1}
+			}
 		case s.certain(q):
 			whole, n := s.sample(q, &s.sum), float64(len(samples))
 			samples[i] = stats.Sample{Sum: whole.Sum / n, Weight: whole.Weight / n}

@@ -30,7 +30,7 @@ func (s *series) endlessMean(q result.Quantity) bool {
 		return inNode
 	case result.LatAccess:
 		return atEdge
-	case result.LatEndToEnd, result.FCT, result.Slowdown, result.CompletionTime:
+	case result.LatEndToEnd, result.FCT, result.Slowdown, result.CompletionTime, result.TimeCircuit, result.TimeQueued:
 		return inNode || atEdge
 	}
 	return false

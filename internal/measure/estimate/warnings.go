@@ -38,7 +38,7 @@ func voidDelays(r *result.Figures, p *plan.Plan, queue sizing.Queue) {
 	voided = append(voided, result.LatEndToEnd, result.FCT, result.Slowdown)
 	holdsUpAJob := func(m *plan.Member) bool { return m.Traits.Once && !queue.Spares(p, int(m.Classes[0])) }
 	if p.Any(holdsUpAJob) {
-		voided = append(voided, result.CompletionTime)
+		voided = append(append(voided, result.CompletionTime), result.JobTimes()...)
 	}
 	for i, class := range r.Parts() {
 		if i > 0 && queue.Spares(p, i-1) {

@@ -2,6 +2,7 @@ package gauge
 
 import (
 	"fmt"
+	"slices"
 
 	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/fault"
@@ -43,7 +44,10 @@ func (g Gauge) AppliesTo(d *spec.Design) error {
 	case (q == result.FCT || q == result.Slowdown) && !source.Flows:
 		return fault.Key("traffic.model", "%s has no flows, so it has no %v", d.Traffic.Model, g).
 			Advise("ask for %v", Gauge{Quantity: result.LatEndToEnd, Quantile: g.Quantile})
-	case q == result.CompletionTime && !source.Once && !source.SomeOnce:
+	case slices.Contains(result.JobTimes(), q) && !source.Flows:
+		return fault.Key("traffic.model", "%s is no job of flows, so it has no %v", d.Traffic.Model, g).
+			Advise("ask for %v", result.LatEndToEnd)
+	case q.Definition().Unit == result.Duration && !source.Once && !source.SomeOnce:
 		return fault.Key("traffic.model", "%s never ends, so it has no %v", d.Traffic.Model, g).
 			Advise("ask for fct or lat_end_to_end")
 	case q == result.Deflected && d.Network == nil, q == result.HopCount && d.Network == nil && d.Switch.Circuit == nil:

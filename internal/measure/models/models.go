@@ -117,6 +117,8 @@ func (p modeller) applies(source part.Source, q result.Quantity) bool {
 		return source.Flows
 	case result.CompletionTime:
 		return source.SomeOnce
+	case result.TimeComputing, result.TimeSending, result.TimeCircuit, result.TimeQueued, result.TimeFibre:
+		return source.SomeOnce && source.Flows
 	}
 	return true
 }

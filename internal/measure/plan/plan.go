@@ -108,6 +108,7 @@ func (p *Plan) setRules() {
 	s.Seed, s.Once, s.Hops = p.Seed, p.Source.Once, int(p.Link.Hops)
 	p.countLinks()
 	s.Segments = p.Node.Segments
+	s.Foresight = p.Node.Anticipates
 	s.Interrupts = p.Node.Interrupts && s.Treats.Preempt()
 	s.UsualSize, s.Ordering = p.Offer.Sizes.Max(), p.ordering()
 	s.Deadline = cmp.Or(p.Limits().LatP95Max, units.MaxTime)

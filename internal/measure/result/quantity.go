@@ -27,6 +27,11 @@ const (
 	FCT            Quantity = "fct"             // a flow's completion time
 	Slowdown       Quantity = "slowdown"        // FCT over what it would be alone on an ideal switch
 	CompletionTime Quantity = "completion_time" // of traffic that plays once, from its start to its last bit
+	TimeComputing  Quantity = "time_computing"  // the first of five parts of a job's CompletionTime
+	TimeSending    Quantity = "time_sending"    // what its flows would take alone
+	TimeCircuit    Quantity = "time_circuit"    // waiting for a circuit
+	TimeQueued     Quantity = "time_queued"     // waiting behind other traffic
+	TimeFibre      Quantity = "time_fibre"      // fixed delays
 	Converted      Quantity = "converted"       // the share of offered packets that pass a converter
 	Electronic     Quantity = "electronic"      // that pass a fallback buffer or a hybrid's packet switch
 	Segmented      Quantity = "segmented"       // the share of offered packets or bursts that lose their head and go on
@@ -125,6 +130,11 @@ var definitions = []Definition{
 		Quantiles: true},
 	{Quantity: Slowdown, Unit: Number, Meaning: "fct over the ideal", Title: "Slowdown", Place: 3},
 	{Quantity: CompletionTime, Unit: Duration, Meaning: "start to last bit", Title: "Completion time", Place: 1},
+	{Quantity: TimeComputing, Unit: Duration, Meaning: "of that, computing", Title: "Time computing", Place: 1},
+	{Quantity: TimeSending, Unit: Duration, Meaning: "of that, sending", Title: "Time sending", Place: 1},
+	{Quantity: TimeCircuit, Unit: Duration, Meaning: "of that, no circuit", Title: "Time waiting for a circuit", Place: 1},
+	{Quantity: TimeQueued, Unit: Duration, Meaning: "of that, queued", Title: "Time behind other traffic", Place: 1},
+	{Quantity: TimeFibre, Unit: Duration, Meaning: "of that, fibre", Title: "Time in fibre", Place: 1},
 	{Quantity: Segmented, Unit: Share, Meaning: "lost their head", Title: "Share segmented", Place: 25,
 		Counts: OtherEvent, Plotted: true},
 	{Quantity: Sendings, Unit: Number, Meaning: "for each delivery", Title: "Sendings for each delivered packet", Place: 14,

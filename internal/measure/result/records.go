@@ -160,6 +160,7 @@ type Class struct {
 	Tails        map[Quantity][]TailPoint `json:"tails,omitempty"`
 	Flows        *Flows                   `json:"flows,omitzero"`
 	FlowSizes    []FlowSize               `json:"flow_sizes,omitzero"`
+	Activity     *Activity                `json:"activity,omitzero"` // of a job
 	// IdealRate is that of a flow alone, against which slowdown is taken, in bits per second. A slower link on
 	// the flow's route takes its place.
 	IdealRate float64 `json:"ideal_rate,omitzero"`

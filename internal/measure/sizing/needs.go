@@ -37,14 +37,15 @@ func (p *Sized) findNeeds() needs {
 	}
 	switch {
 	case 3*retry > repeat && retry > q.Relaxation:
-		n.cause = "the packets that are sent again"
+		n.cause = "the packets that are acknowledged or sent again"
 	case repeat > 3*q.Relaxation:
 		n.cause = "the cycle"
 	}
 	return n
 }
 
-// retry returns the longest time after which some members try again a packet that did not get through.
+// retry returns the longest time after which some members try again a packet that did not get through, or
+// hear its acknowledgement.
 func (p *Sized) retry(members []plan.Member) (longest units.Time) {
 	if b := p.Switch.Buffer; b != nil {
 		longest = b.RetryAfter
@@ -52,6 +53,9 @@ func (p *Sized) retry(members []plan.Member) (longest units.Time) {
 	for _, m := range members {
 		if p.resends(&m) {
 			longest = max(longest, m.Offer.ResendAfter)
+		}
+		if m.Offer.Window > 0 {
+			longest = max(longest, picoseconds(m.Hold+2*(p.transit()+float64(p.Setup.Offset()))))
 		}
 	}
 	return longest
@@ -66,6 +70,8 @@ func (p *Sized) resendsAll() bool {
 }
 
 func (p *Sized) resends(m *plan.Member) bool { return m.Offer.ResendAfter > 0 && !p.Lossless() }
+
+func windowed(m *plan.Member) bool { return m.Offer.Window > 0 }
 
 func (p *Sized) longestOffset() (longest units.Time) {
 	for _, class := range p.Setup.Treats {
@@ -133,7 +139,7 @@ func (p *Sized) cooldown(warmup, span units.Time) units.Time {
 			cooldown -= float64(s.Graph.Shortest())
 		}
 	}
-	if p.Resends() && !s.Once {
+	if (p.Resends() || p.Any(windowed)) && !s.Once {
 		cooldown = max(cooldown, float64(warmup))
 	}
 	if s.Packed {

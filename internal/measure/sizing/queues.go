@@ -110,7 +110,7 @@ func (p *Sized) findQueues() Queues {
 	p.findReturns(&q)
 	q.Relaxation += p.Node.LongestDelay
 	q.Relaxation *= float64(s.Hops)
-	reshaped := p.Any(func(m *plan.Member) bool { return m.Section.Shaper != nil || m.Offer.ResendAfter > 0 })
+	reshaped := p.Any(func(m *plan.Member) bool { return m.Section.Shaper != nil || m.Offer.ResendAfter > 0 || windowed(m) })
 	q.Known = !reshaped && !s.Packed && s.Hops == 1 && p.Node.Foreseeable && (!p.Node.Circuits || p.Offer.Sizes.Fixed())
 	q.Backlog = max(q.Backlog, p.roundBacklog())
 	return q

@@ -50,7 +50,7 @@ func Run(ctx context.Context, p RunPage) ([]byte, error) {
 			{Heading: "Warnings", Notes: r.Warnings},
 			course(r), conversations(r), figures(r), contracts(r),
 			{Heading: "What would mend it", Cards: p.Cards},
-			classes(r), flows(r), topology(r), delays(r), ports(r), hops(r), output, bounds(r),
+			jobs(r), classes(r), flows(r), topology(r), delays(r), ports(r), hops(r), output, bounds(r),
 		},
 		Recipe: recipe,
 	}.html()
