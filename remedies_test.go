@@ -74,6 +74,9 @@ func TestSegmentationMeetsItsModel(t *testing.T) {
 		if exact := *r.Metrics[opsemu.ByteLoss].Exact; math.Abs(exact-(3/math.E-1)) > 1e-9 {
 			t.Errorf("with %s the exact byte_loss is %v", sizes, exact)
 		}
+		if interval := r.Metrics[opsemu.ByteLoss].CI95; interval[1]-interval[0] > 0.02 {
+			t.Errorf("with %s the interval of byte_loss is %v", sizes, *interval)
+		}
 		meetsExact(t, r, opsemu.ByteLoss, opsemu.Loss, opsemu.Segmented, opsemu.PCont, opsemu.Throughput, opsemu.LatQ)
 	}
 }

@@ -2,7 +2,7 @@
 # Group: Classes and bursts
 #
 # Each packet stands for a burst. Read byte_loss: a burst that loses its head still counts as delivered.
-# Try: opsemu sweep --metric byte_loss, for the switch with and without segmentation
+# Try: opsemu sweep, for the switch with and without segmentation
 name: Burst switch with segmentation
 
 switch:

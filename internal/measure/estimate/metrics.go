@@ -188,7 +188,8 @@ func (s *series) events(q result.Quantity) (events int64, clump float64, ok bool
 		return min(s.sum.Episodes, counted), clump / s.plan.Queues.Carrier.Packets, !s.plan.Lossless()
 	case result.ByteLoss:
 		meanSize := float64(s.sum.Bytes+s.sum.DroppedBytes) / float64(max(s.sum.Ended(), 1))
-		return min(s.sum.Episodes, counted), clump * meanSize, !s.plan.Lossless()
+		cuts := int64(float64(s.sum.Segmented) / clump) // A packet that loses only its head begins no episode.
+		return min(s.sum.Episodes+cuts, counted), clump * meanSize, !s.plan.Lossless()
 	case result.Loss, result.PBlock:
 		return min(s.sum.Episodes, counted), clump, !s.plan.Lossless()
 	case result.PCont, result.Converted, result.Electronic, result.Deflected, result.Reordered, result.Segmented:

@@ -127,6 +127,7 @@ func (m *Measurement) warnOfSamples() {
 		m.WarningDetails.Add("one-batch", "",
 			"All packets arrived in one batch of time, so the figures have no intervals.")
 	case m.plan.Lossless() || m.plan.Scripted() || config.Method == spec.Rare:
+	case episodes == 0 && m.series[0].sum.Segmented > 0: // Packets of one size lose only their heads.
 	case episodes == 0:
 		m.WarningDetails.Add("no-loss", "loss", "No loss was seen, which shows only that it is below %.2g.",
 			loss.CI95[1]).

@@ -80,7 +80,7 @@ func (j judge) modelGap() contract.Verdict {
 	tolerance := float64(*cmp.Or(j.limits.Tolerance, new(units.Ratio(defaultTolerance))))
 	var pairs []contract.Pair
 	for _, class := range j.Parts() {
-		for _, q := range []result.Quantity{result.Loss, result.PCont, result.LatQ, result.LatTotal,
+		for _, q := range []result.Quantity{result.Loss, result.ByteLoss, result.PCont, result.LatQ, result.LatTotal,
 			result.CompletionTime} {
 			m := class.Metrics[q]
 			if m.Measured == nil || modelOf(m) == nil || j.tooRare(class, q, tolerance) {
@@ -158,6 +158,8 @@ func (j judge) stability() contract.Verdict {
 	q := contract.Queues{Load: load, Capacity: p.Duty(), Unseen: !judged && !p.Foreseeable(), Drifting: j.drifts(), Place: "output"}
 	if p.Network != nil {
 		q.Place = "fibre"
+	} else if p.Node.Receivers > 1 {
+		q.Place = "receiver"
 	}
 	side := p.Queues.SideLink
 	if j.Ports != nil {

@@ -58,7 +58,7 @@ func (g Gauge) Part(r *opsemu.Result) opsemu.Class {
 }
 
 // Leading returns the gauges that a study of some results is about, the most telling first: the time
-// of a job, those of flows, and the loss of each class. Nil results are passed over.
+// of a job, those of flows, the bytes lost to segmentation, and the loss of each class. Nil results are passed over.
 func Leading(results []*opsemu.Result) (gauges []Gauge) {
 	add := func(g Gauge) {
 		if !slices.Contains(gauges, g) && g.InAny(results) {
@@ -70,6 +70,9 @@ func Leading(results []*opsemu.Result) (gauges []Gauge) {
 		add(Gauge{Quantity: opsemu.FCT})
 		add(Gauge{Quantity: opsemu.Slowdown})
 	}
+	if slices.ContainsFunc(results, segments) {
+		add(Gauge{Quantity: opsemu.ByteLoss})
+	}
 	for _, r := range results {
 		for i := 0; r != nil && i < len(r.Classes); i++ {
 			add(Gauge{Class: r.Classes[i].Name, Quantity: opsemu.Loss})
@@ -79,6 +82,15 @@ func Leading(results []*opsemu.Result) (gauges []Gauge) {
 }
 
 func hasFlows(r *opsemu.Result) bool { return r != nil && part.SourceOf(r.Design.Traffic).Flows }
+
+// segments reports whether a result's packets may lose a part, which loss does not count.
+func segments(r *opsemu.Result) bool {
+	if r == nil {
+		return false
+	}
+	_, applies := r.Metrics[opsemu.Segmented]
+	return applies
+}
 
 // InAny reports whether some result has the gauge in some form.
 func (g Gauge) InAny(results []*opsemu.Result) bool {

@@ -88,6 +88,8 @@ func Shown(r *opsemu.Result) []opsemu.Quantity {
 		switch shown := q.Definition().Shown; {
 		case shown == result.Always || q.IsDerived():
 			return false
+		case q == opsemu.ByteLoss && segments(r):
+			return false
 		case q == opsemu.ByteLoss:
 			return best(q) <= 0 || math.Abs(best(q)-best(opsemu.Loss)) <= 0.05*best(q)
 		case shown == result.IfNotLoss:
