@@ -16,6 +16,7 @@ import (
 	"opsemu.example/opsemu/internal/emulate/merge"
 	"opsemu.example/opsemu/internal/emulate/pool"
 	"opsemu.example/opsemu/internal/emulate/random"
+	"opsemu.example/opsemu/internal/emulate/slab"
 	"opsemu.example/opsemu/internal/emulate/tally"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/traffic"
@@ -211,6 +212,7 @@ type worker struct {
 	totals    []*tally.Totals // by class
 	window    merge.Window
 	stretches [2]stretch
+	journeys  [2]slab.Store[wire.Journey] // within the fabric, and on the links to the hosts
 }
 
 func newWorker(s *Setup) *worker {

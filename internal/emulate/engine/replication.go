@@ -61,14 +61,14 @@ func newReplication(s *Setup, seed random.Seed, w *worker, o Observer) *replicat
 	}
 	r.intake = newIntake(s, seed, &w.window, &r.senders, r.states)
 	r.ports = r.intake.ports
-	r.buildNodes()
+	r.buildNodes(w)
 	r.stories = newStories(s, seed.Replication == 0)
 	r.feedback = newFeedback(s, r.intake, r.stories, r.outbox.Train != nil)
 	return r
 }
 
-func (r *replication) buildNodes() {
-	play := fabric.Play{Seed: r.seed, Inputs: r.states}
+func (r *replication) buildNodes(w *worker) {
+	play := fabric.Play{Seed: r.seed, Inputs: r.states, Journeys: &w.journeys[0]}
 	for _, p := range r.ports {
 		play.Senders = append(play.Senders, &p.sender)
 	}
@@ -83,6 +83,7 @@ func (r *replication) buildNodes() {
 		r.node = r.Node.New(r.seed.Stream(random.Node, 0), &r.outbox)
 	}
 	if r.Hosts.Layout != nil {
+		play.Journeys = &w.journeys[1]
 		r.hosts = fabric.NewFabric(r.Hosts.Layout, play, hostObserver{r})
 	}
 }

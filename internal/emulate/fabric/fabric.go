@@ -20,16 +20,17 @@ type Observer interface {
 
 // A Fabric plays a layout in one replication.
 //
-// A chain advances site by site. Any other layout advances in steps of its shortest link. A step begins
+// A chain advances site by site. Any other layout advances in steps of at most its shortest link. A step begins
 // at the next event and visits only the sites that have one, so short links cost little more than long ones.
 type Fabric struct {
 	*Layout
 	observer Observer
 	router   wire.Router
 	stations []*station // by site; nil for one that no link leaves
-	journeys slab.Slab[wire.Journey]
+	journeys *slab.Store[wire.Journey]
 	events   ladder.Queue[event]
-	step     units.Time
+
+	step, longestStep units.Time
 
 	due     []*station // in this step
 	serving *station
@@ -50,9 +51,9 @@ type event struct {
 // added is the input of the packets that enter the fabric at a site.
 const added = 1<<16 - 1
 
-// stepArrivals end a step early. Their journeys, and those that end meanwhile and make room for the
-// next, then stay in the processor's cache.
-const stepArrivals = 1024
+// stepPackets are about what a step should hold. Their journeys, and those that end meanwhile and make
+// room for the next, then stay in the processor's cache.
+const stepPackets = 1536
 
 // New returns the node that plays a layout.
 func New(l *Layout, p Play, o Observer) wire.Node {
@@ -64,7 +65,8 @@ func New(l *Layout, p Play, o Observer) wire.Node {
 
 // NewFabric returns the node that plays a layout for packets.
 func NewFabric(l *Layout, p Play, o Observer) *Fabric {
-	f := &Fabric{Layout: l, observer: o, router: l.NewRouter(p), step: l.step()}
+	f := &Fabric{Layout: l, observer: o, router: l.NewRouter(p), journeys: p.Journeys, step: units.Picosecond, longestStep: l.step()}
+	f.journeys.Clear()
 	f.outbox = wire.Outbox{Receive: f.receiveAll, Inputs: p.Inputs, Senders: p.Senders, Train: p.Train, Carrier: f}
 	if l.OffsetPerHop > 0 || l.Classes.Offsets() {
 		f.outbox.Lead = func(p *wire.Packet) units.Time { return l.lead(f.journeys.At(p.Tag)) }
@@ -92,22 +94,32 @@ func (f *Fabric) Advance(arrivals []wire.Packet, end units.Time) error {
 			return nil
 		}
 		until := start + min(f.step, end-start)
-		if most := max(stepArrivals, 16*len(f.Sites)); len(arrivals) > most {
-			until = min(until, arrivals[most].At+units.Picosecond)
-		}
 		for ; len(arrivals) > 0 && arrivals[0].At < until; arrivals = arrivals[1:] {
 			if err := f.enter(&arrivals[0]); err != nil {
 				return err
 			}
 		}
 		f.events.Drain(until, f.arrive)
+		packets := 0
 		for _, st := range f.due {
+			packets += len(st.arrived)
 			if err := f.serve(st, until); err != nil {
 				return err
 			}
 			f.setAlarm(st)
 		}
 		f.due = f.due[:0]
+		f.fitStep(until-start, packets)
+	}
+}
+
+// fitStep chooses the length of the next step, from that of the last and its packets.
+func (f *Fabric) fitStep(last units.Time, packets int) {
+	switch wanted := max(stepPackets, 32*len(f.Sites)); {
+	case packets > 2*wanted:
+		f.step = max(last/units.Time(packets/wanted), units.Picosecond)
+	case packets < wanted && last == f.step:
+		f.step += min(f.step, f.longestStep-f.step)
 	}
 }
 

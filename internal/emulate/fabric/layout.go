@@ -6,6 +6,7 @@ package fabric
 
 import (
 	"opsemu.example/opsemu/internal/emulate/random"
+	"opsemu.example/opsemu/internal/emulate/slab"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
@@ -37,6 +38,8 @@ type Play struct {
 	Inputs  []wire.InputState                        // where a router can look up the flow of a packet
 	Senders []wire.Sender                            // for a node that pulls flows
 	Train   func(first *wire.Outcome, packets int64) // as in wire.Outbox
+
+	Journeys *slab.Store[wire.Journey] // memory, which may come from an earlier replication
 }
 
 // A Site is the place of one node.

@@ -16,9 +16,9 @@ type View[T any] struct {
 // Sync shows the reader what was added, and gives the writer the places of what was taken. Neither
 // side may be at work.
 func (s *Shared[T]) Sync() {
-	s.free = append(s.free, s.Reader.taken...)
+	s.cells.free = append(s.cells.free, s.Reader.taken...)
 	s.Reader.taken = s.Reader.taken[:0]
-	s.Reader.pages = s.pages
+	s.Reader.pages = s.cells.pages
 }
 
 // Len returns how many values s holds. Neither side may be at work.

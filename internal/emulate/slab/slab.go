@@ -6,52 +6,30 @@ package slab
 
 import "iter"
 
-const pageSize = 256
-
-// A Handle names a value in a Slab. The zero Handle names none.
-type Handle uint32
-
 type cell[T any] struct {
 	value          T
 	next, previous Handle
 }
 
-// A Slab owns values. The zero Slab is empty.
-type Slab[T any] struct {
-	pages [][]cell[T] // as pointers to arrays, each use would also fetch its page's first line
-	last  Handle      // the highest handle ever given out
-	free  []Handle    // kept apart from the cells, which may have left the cache
-}
+// A Slab owns values that may wait in queues. The zero Slab is empty.
+type Slab[T any] struct{ cells Store[cell[T]] }
 
-func (s *Slab[T]) cell(h Handle) *cell[T] { return &s.pages[h/pageSize][h%pageSize] }
+func (s *Slab[T]) cell(h Handle) *cell[T] { return s.cells.At(h) }
 
 // Len returns how many values s holds.
-func (s *Slab[T]) Len() int { return int(s.last) - len(s.free) }
+func (s *Slab[T]) Len() int { return s.cells.Len() }
 
 // Add stores value.
 func (s *Slab[T]) Add(value T) Handle {
-	h, c := s.claim()
+	h, c := s.cells.New()
 	c.value = value
 	return h
 }
 
 // New returns a place for the caller to fill. It may hold an earlier value.
 func (s *Slab[T]) New() (Handle, *T) {
-	h, c := s.claim()
+	h, c := s.cells.New()
 	return h, &c.value
-}
-
-func (s *Slab[T]) claim() (Handle, *cell[T]) {
-	if last := len(s.free) - 1; last >= 0 {
-		h := s.free[last]
-		s.free = s.free[:last]
-		return h, s.cell(h)
-	}
-	s.last++
-	if int(s.last/pageSize) == len(s.pages) {
-		s.pages = append(s.pages, make([]cell[T], pageSize))
-	}
-	return s.last, s.cell(s.last)
 }
 
 // At returns the value under h. The pointer holds until the value is taken.
@@ -61,10 +39,7 @@ func (s *Slab[T]) At(h Handle) *T { return &s.cell(h).value }
 func (s *Slab[T]) Take(h Handle) T { return *s.Release(h) }
 
 // Release is Take without the copy. The pointer holds until the next value is added.
-func (s *Slab[T]) Release(h Handle) *T {
-	s.free = append(s.free, h)
-	return s.At(h)
-}
+func (s *Slab[T]) Release(h Handle) *T { return &s.cells.Release(h).value }
 
 // A Queue is a first-in, first-out list of values in some Slab. The zero Queue is empty.
 type Queue struct {
@@ -80,7 +55,7 @@ func (s *Slab[T]) Push(q *Queue, value T) { *s.Extend(q) = value }
 
 // Extend adds a place at the back of q, for the caller to fill.
 func (s *Slab[T]) Extend(q *Queue) *T {
-	h, c := s.claim()
+	h, c := s.cells.New()
 	if q.len == 0 {
 		q.head = h
 	} else {
@@ -118,15 +93,7 @@ func (s *Slab[T]) PopBack(q *Queue) T {
 }
 
 // CopyFrom takes on the values of another slab, under the same handles.
-func (s *Slab[T]) CopyFrom(other *Slab[T]) {
-	for i, page := range other.pages[:min(len(other.pages), int(other.last/pageSize)+1)] {
-		if i == len(s.pages) {
-			s.pages = append(s.pages, make([]cell[T], pageSize))
-		}
-		copy(s.pages[i], page[:min(int(other.last)+1-i*pageSize, pageSize)])
-	}
-	s.last, s.free = other.last, append(s.free[:0], other.free...)
-}
+func (s *Slab[T]) CopyFrom(other *Slab[T]) { s.cells.copyFrom(&other.cells) }
 
 // All yields the values of q from its front.
 func (s *Slab[T]) All(q *Queue) iter.Seq[*T] {

@@ -28,7 +28,7 @@ func TestQueuesAgreeWithSlices(t *testing.T) {
 			t.Fatalf("the slab holds %d of %d, and queue %d holds %d of %d", s.Len(), held, i, queues[i].Len(), len(want[i]))
 		}
 	}
-	if int(s.last) != most || most < 2*pageSize {
-		t.Errorf("%d cells were made for at most %d values", s.last, most)
+	if int(s.cells.last) != most || most < 2*pageSize {
+		t.Errorf("%d cells were made for at most %d values", s.cells.last, most)
 	}
 }
