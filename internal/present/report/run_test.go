@@ -89,7 +89,7 @@ func TestEachKindOfRunIsToldTruly(t *testing.T) {
 		"calls": {"{switch: {inputs: 2}, traffic: {model: calls, load: 0.5, holding: 1s}, run: {packets: 2k}}",
 			nil, []string{"of its calls"}},
 		"flows": {"{switch: {inputs: 4, buffer: {packets: 999}}, traffic: {model: incast, message: 30kB}}",
-			nil, []string{"Of the flows", "Flow completion time"}},
+			nil, []string{"Half of the flows", "Flow completion time"}},
 		"rare": {delayLines, []string{"switch.fdl.lines=12", "traffic.load=0.6", "run.method=rare",
 			"run.precision=50%"},
 			[]string{"about 1 packet in", "by splitting", "Plain emulation would need", "packets to output"}},
