@@ -15,7 +15,7 @@ const plainDesign = "switch: {inputs: 4}\ntraffic: {load: 0.3}\nrun: {replicatio
 type feature struct {
 	part    string // a design has at most one feature of each
 	changes string // as for --set, parted by "; "
-	except  string // relations that rightly fail with it, as "split", or for one figure, as "split:reordered"
+	except  string // relations that rightly fail with it, as "split", or for one figure, as "split:p_cont"
 }
 
 const (
@@ -68,8 +68,8 @@ var features = []feature{
 	{"resending", "traffic.resend_after=1.2us", "split"},
 	{"shaper", "traffic.shaper={rate: 60Gbps, bucket: 6kB}", ""},
 
-	{"classes", "traffic.classes=[{name: a, share: 0.3, priority: 1}, {name: b, share: 0.7}]", "split:reordered"},
-	{"classes", "traffic.classes=[{name: a, share: 0.3, offset: 1.2us}, {name: b, share: 0.7}]", "split:reordered"},
+	{"classes", "traffic.classes=[{name: a, share: 0.3, priority: 1}, {name: b, share: 0.7}]", ""},
+	{"classes", "traffic.classes=[{name: a, share: 0.3, offset: 1.2us}, {name: b, share: 0.7}]", ""},
 
 	{"way", "link.hops=2; switch.processing_time=50ns", "link"},
 	{"way", ring + "}", ""},

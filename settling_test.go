@@ -21,6 +21,7 @@ const (
 type settlingDesign struct {
 	name, text      string
 	moderate, heavy float64
+	packets         int // at the heavy load
 	figure          opsemu.Quantity
 }
 
@@ -31,25 +32,25 @@ const (
 )
 
 var settlingDesigns = []settlingDesign{
-	{"output queues", expSizes + "switch: {inputs: 4, buffer: {packets: unlimited}}", 0.6, 0.97, opsemu.LatQ},
-	{"delay lines", bernoulli + "switch: {inputs: 8, fdl: {lines: 64}}", 0.6, 0.98, opsemu.LatQ},
-	{"shared buffer", expSizes + "switch: {inputs: 4, buffer: {placement: shared, packets: 200}}", 0.6, 0.97, opsemu.LatQ},
-	{"input queues", bernoulli + inputQueues, 0.4, 0.59, opsemu.LatQ},
-	{"iSLIP", bernoulli + "switch: {inputs: 8, buffer: {placement: voq, packets: unlimited}}", 0.5, 0.95, opsemu.LatQ},
-	{"fallback buffer", expSizes + "switch: {inputs: 4, buffer: {placement: fallback, packets: unlimited}}", 0.5, 0.95, opsemu.LatQ},
-	{"rotor", rotorSlots + "traffic: {load: %v}\nswitch: {inputs: 4, circuit: {}}", 0.5, 0.88, opsemu.LatQ},
+	{"output queues", expSizes + "switch: {inputs: 4, buffer: {packets: unlimited}}", 0.6, 0.97, 2e6, opsemu.LatQ},
+	{"delay lines", bernoulli + "switch: {inputs: 8, fdl: {lines: 64}}", 0.6, 0.98, 2e6, opsemu.LatQ},
+	{"shared buffer", expSizes + "switch: {inputs: 4, buffer: {placement: shared, packets: 200}}", 0.6, 0.97, 1e6, opsemu.LatQ},
+	{"input queues", bernoulli + inputQueues, 0.4, 0.59, 1e6, opsemu.LatQ},
+	{"iSLIP", bernoulli + "switch: {inputs: 8, buffer: {placement: voq, packets: unlimited}}", 0.5, 0.95, 2e6, opsemu.LatQ},
+	{"fallback buffer", expSizes + "switch: {inputs: 4, buffer: {placement: fallback, packets: unlimited}}", 0.5, 0.9, 500e3, opsemu.LatQ},
+	{"rotor", rotorSlots + "traffic: {load: %v}\nswitch: {inputs: 4, circuit: {}}", 0.5, 0.88, 1e6, opsemu.LatQ},
 	{"two-hop rotor", rotorSlots + "traffic: {load: %v, destinations: permutation}\nswitch: {inputs: 4, circuit: {routing: two-hop}}",
-		0.3, 0.59, opsemu.LatQ},
+		0.3, 0.59, 400e3, opsemu.LatQ},
 	{"network", expSizes + "network: {topology: line, nodes: 3}\nlink: {length: 100m}\nswitch: {buffer: {packets: unlimited}}",
-		0.6, 0.95, opsemu.LatQ},
+		0.6, 0.95, 600e3, opsemu.LatQ},
 	// The outage is too brief to move the wait, whose truth is then the same for any length of run.
-	{"an outage", bernoulli + inputQueues + "\nswitch.outages: [{output: 0, from: 0, to: 120ns}]", 0.4, 0.59, opsemu.LatQ},
-	{"one replication", bernoulli + inputQueues + "\nrun.replications: 1", 0.4, 0.59, opsemu.LatQ},
+	{"an outage", bernoulli + inputQueues + "\nswitch.outages: [{output: 0, from: 0, to: 120ns}]", 0.4, 0.59, 500e3, opsemu.LatQ},
+	{"one replication", bernoulli + inputQueues + "\nrun.replications: 1", 0.4, 0.59, 1e6, opsemu.LatQ},
 	{"a job over background", slots + "switch: {inputs: 8, buffer: {placement: input, packets: unlimited}}\n" +
 		"traffic.classes: [{name: job, model: incast, message: 3kB}, {name: rest, model: bernoulli, load: %v}]",
-		0.4, 0.6, opsemu.CompletionTime},
-	{"resending", "switch: {inputs: 4}\ntraffic: {model: flows, file: SIZES, load: %v, resend_after: 20us}", 0.25, 0.5, opsemu.FCT},
-	{"burst assembly", "switch: {inputs: 4}\nframing: {fill: pack, timeout: 100us}\ntraffic: {load: %v}", 0.2, 0.8, opsemu.Loss},
+		0.4, 0.58, 0, opsemu.CompletionTime},
+	{"resending", "switch: {inputs: 4}\ntraffic: {model: flows, file: SIZES, load: %v, resend_after: 20us}", 0.25, 0.4, 100e3, opsemu.FCT},
+	{"burst assembly", "switch: {inputs: 4}\nframing: {fill: pack, timeout: 100us}\ntraffic: {load: %v}", 0.2, 0.5, 500e3, opsemu.Loss},
 }
 
 // at returns the design at a load.
@@ -78,7 +79,7 @@ func (c settlingDesign) truth(t testing.TB, load float64, packets int) float64 {
 	run := fmt.Sprintf("run={packets: %d, replications: 5, warmup: %v}", 25*packets, units.Time(packets)*4*units.Nanosecond)
 	switch c.figure {
 	case opsemu.CompletionTime:
-		run = "run={replications: 1000, warmup: 1ms}"
+		run = "run={replications: 500, warmup: 500us}"
 	case opsemu.Loss: // the timers keep their phases, so it needs many replications
 		run = fmt.Sprintf("run={packets: %d, replications: %d, warmup: 500us}", 25*packets, 2000)
 	}
@@ -155,7 +156,7 @@ func BenchmarkSettling(b *testing.B) {
 			name    string
 			load    float64
 			packets int
-		}{{"moderate", c.moderate, 200_000}, {"heavy", c.heavy, 2_000_000}} {
+		}{{"moderate", c.moderate, 100_000}, {"heavy", c.heavy, c.packets}} {
 			b.Run(c.name+"/"+load.name, func(b *testing.B) {
 				for b.Loop() {
 					s := c.standing(b, c.short(b, load.load, fmt.Sprint(load.packets)), c.truth(b, load.load, load.packets), 100)

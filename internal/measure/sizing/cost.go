@@ -10,7 +10,7 @@ import (
 const (
 	packetCost = 40  // through one plain node
 	hopCost    = 160 // through each further node
-	returnCost = 600 // more, where packets in no flow are sent again, and the ports and the node take turns
+	returnCost = 600 // more, where senders hear of their packets, and so the ports and the node take turns
 
 	defaultCost = 30e9 // of a run whose length is not set, with its reruns
 )
@@ -18,8 +18,11 @@ const (
 // costliness returns how many plain packets one packet of the design costs.
 func (p *Sized) costliness() float64 {
 	hops := max(p.Queues.MeanHops, float64(p.Setup.Hops))
+	if p.Node.Relays {
+		hops = max(hops, 2)
+	}
 	cost := packetCost + hopCost*(hops-1) + p.matchingCost()
-	if p.Any(func(m *plan.Member) bool { return m.Offer.ResendAfter > 0 && !m.Traits.Flows }) {
+	if p.Any(func(m *plan.Member) bool { return m.Offer.ResendAfter > 0 || m.Offer.Window > 0 }) {
 		cost += returnCost
 	}
 	return cost / packetCost

@@ -49,7 +49,7 @@ func Longer(tries []Try) *Sized {
 	}
 	next := last.Plan
 	next.Warnings = first.planned
-	next.Run.Warmup, next.Run.Replications = new(last.nextWarmup(last.mayMerge())), first.asked.Replications
+	next.Run.Warmup, next.Run.Replications = new(last.nextWarmup()), first.asked.Replications
 	if !last.mayMerge() {
 		next.Run.Replications = last.Run.Replications
 	}
@@ -85,12 +85,12 @@ func (p *Sized) affordsRerun(tries []Try) bool {
 	return total <= most && p.work() <= max(rerunPackets/p.costliness(), 4*first.work())
 }
 
-// nextWarmup returns the warm-up to try if the trial drifts. A short run sees little of a slow rise, so
-// unless its replications get longer it takes the longer step, which it can afford.
-func (p *Sized) nextWarmup(merges bool) units.Time {
+// nextWarmup returns the warm-up to try if the trial drifts. Many short replications see little of a slow
+// rise, so they take a longer step if they can afford it.
+func (p *Sized) nextWarmup() units.Time {
 	s := &p.Trial.Setup
 	next := float64(max(2*s.From, s.Until))
-	if !merges && p.packetsOf(s, p.Trial.Replications) < freeWarmup/p.costliness() {
+	if n := p.Trial.Replications; n > fewReplications && p.packetsOf(s, n) < freeWarmup/p.costliness() {
 		next *= 2
 	}
 	return p.alignWarmup(next)
@@ -99,7 +99,7 @@ func (p *Sized) nextWarmup(merges bool) units.Time {
 // AdvisedWarmup returns the warm-up to suggest if the run drifts. One under the estimate would only
 // bring another warning.
 func (p *Sized) AdvisedWarmup() units.Time {
-	return max(p.nextWarmup(false), p.alignWarmup(p.needs.warmup))
+	return max(p.nextWarmup(), p.alignWarmup(p.needs.warmup))
 }
 
 // Asked returns the run section before any choice was written in.
