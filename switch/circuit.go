@@ -53,9 +53,11 @@ type circuitSwitch struct {
 	shared    bool       // a port's queues have one limit
 	portBytes units.Size // the most that has waited at one
 
-	transmitters []transmitter // by input channel, and then those of the side links
-	sending      int           // how many of the channels are
-	trains       bool          // the transmitters may send trains
+	transmitters []transmitter         // by input channel, and then those of the side links
+	sending      int                   // how many of the channels are
+	trains       bool                  // the transmitters may send trains
+	trainSize    uint32                // of the packets in trains under two-hop routing, once there has been one
+	followers    map[slab.Handle]int64 // of each run, by its journey
 
 	uplinks, inRack int        // the first transmitters of the side links of each kind
 	below           units.Size // flows of fewer bytes take the uplinks
@@ -71,6 +73,7 @@ type circuitSwitch struct {
 
 	// These are kept here so that none is allocated.
 	outcome wire.Outcome
+	landed  wire.Packet
 	journey wire.Journey
 	exits   []int
 	taken   []wire.Packet
@@ -101,7 +104,7 @@ func (c *Config) circuitSwitches(site part.Site) func(base) *circuitSwitch {
 		n := &circuitSwitch{
 			buffered: buffered{base: b}, failures: &failures, behind: map[flowAt]slab.Queue{},
 			ports: make([]portMemory, b.Inputs), shared: c.placed(Shared), hosts: site.Hosts,
-			trains: b.out.Train != nil && !failures.any() && c.Circuit.plain(),
+			trains: b.out.Train != nil, followers: map[slab.Handle]int64{},
 		}
 		if c.Circuit.Anticipate {
 			n.foresight = newForesight(b.Inputs)
@@ -148,7 +151,8 @@ func (n *circuitSwitch) fire(now units.Time, s signal) {
 		}
 	case lands:
 		n.lastChange = now
-		n.land(n.store.Take(slab.Handle(s.place)), now)
+		n.landed = n.store.Take(slab.Handle(s.place))
+		n.land(&n.landed, now)
 	case retry:
 		n.ready.add(int(s.place))
 	case pairOpens:
@@ -226,9 +230,9 @@ func (n *circuitSwitch) readyInOrder(now units.Time) []int {
 	switch {
 	case len(ready) < 2:
 		return ready
-	case n.offloads: // They compete for room at the relays.
+	case n.offloads && n.Wavelengths > 1: // They compete for room at the relays.
 		random.Shuffle(&n.stream, ready)
-	case n.Wavelengths > 1:
+	case n.offloads || n.Wavelengths > 1:
 		slices.Sort(ready)
 	}
 	if n.hosts {

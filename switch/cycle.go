@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"iter"
+	"slices"
 	"sort"
 
 	"opsemu.example/opsemu/internal/emulate/wire"
@@ -215,6 +216,15 @@ func (c *cycle) peer(row, port, wavelength int) int {
 		return (port + 1 + row) % c.ports
 	}
 	return c.Rows[row][port*c.planes+min(wavelength, c.planes-1)]
+}
+
+// sender returns the port whose first wavelength points at a given one now, or dark.
+func (c *cycle) sender(port int, now units.Time) int {
+	row, _, _ := c.rowAt(0, now)
+	if c.Rows == nil {
+		return (port + c.ports - 1 - row) % c.ports
+	}
+	return slices.Index(c.Rows[row], port)
 }
 
 // aim and opening are how a circuitSwitch follows the cycle.

@@ -26,7 +26,9 @@ type edge struct {
 	checked       units.Time // the longest packet that the schedule is known to carry
 	alarm         units.Time // when it was last told to look for its circuit
 	expiry        units.Time // when what waits is next routed again
-	observed      units.Size // the bytes that its port counts for it
+	window        units.Time // its longest, once a two-hop relay has asked
+	following     int        // packets behind the first of each run that it relays
+	observed      workload   // what waited when it was last observed
 	touched, busy bool       // it is on the node's list of that name
 	darkness      darkness
 
@@ -142,7 +144,9 @@ func (n *circuitSwitch) check(t *tier, p *wire.Packet) error {
 
 // queueOwn adds a packet or a resident flow to the port's own queue for a circuit.
 func (n *circuitSwitch) queueOwn(e *edge, p *wire.Packet, now units.Time) {
-	n.stopTrains(e, now)
+	if n.trains {
+		n.stopTrains(e, now)
+	}
 	if p.Resident() {
 		portion := n.portions.At(p.Tag)
 		bytes := min(portion.Left, units.Size(portion.packets)*units.Size(portion.Size))

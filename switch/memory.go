@@ -1,6 +1,8 @@
 package opswitch
 
 import (
+	"slices"
+
 	"opsemu.example/opsemu/internal/emulate/ladder"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
@@ -10,8 +12,33 @@ import (
 
 // A portMemory is what one port of a circuitSwitch holds, over all its queues.
 type portMemory struct {
-	held    occupancy  // as a buffer counts it, with the packets that are being sent
-	waiting units.Size // without those
+	held    occupancy  // as a shared buffer counts it, with the packets that are being sent
+	waiting units.Size // without those, as last observed
+
+	landing []*ramp // of the trains that are on their way to it, in order
+	leaving ramp    // of the run that it is sending on
+}
+
+// A ramp is the packets of a train that have yet to be counted into an edge or out of it, a sending time apart.
+type ramp struct {
+	edge    *edge
+	next    units.Time
+	packets int64
+}
+
+// take takes off the packets that are due by some time, and returns how many.
+func (r *ramp) take(by, each units.Time) int {
+	if r.packets == 0 || by < r.next {
+		return 0
+	}
+	due := min(int64((by-r.next)/each)+1, r.packets)
+	r.next += units.Time(due) * each
+	r.packets -= due
+	return int(due)
+}
+
+func (m *portMemory) expects(e *edge) bool {
+	return slices.ContainsFunc(m.landing, func(r *ramp) bool { return r.edge == e && r.packets > 0 })
 }
 
 // limited returns what counts against the limit that an edge's packets meet.
@@ -34,25 +61,70 @@ func (n *circuitSwitch) takePlace(e *edge, p *wire.Packet) bool {
 
 func (n *circuitSwitch) enterPlace(e *edge, size uint32) {
 	e.held.enter(size)
-	n.ports[e.input].held.enter(size)
+	if n.shared {
+		n.ports[e.input].held.enter(size)
+	}
 }
 
 func (n *circuitSwitch) leavePlace(e *edge, size uint32) {
 	e.held.leave(size)
-	n.ports[e.input].held.leave(size)
+	if n.shared {
+		n.ports[e.input].held.leave(size)
+	}
 }
 
 // observe notes what waits at the edges that an instant has touched, and at their ports.
 func (n *circuitSwitch) observe(now units.Time) {
-	for _, e := range n.touched {
-		e.backlog.Observe(now, e.unsent.packets+e.ahead+e.relayed.waiting)
-		bytes := e.unsent.bytes - e.resident + units.Size(e.relayed.bytes())
-		n.ports[e.input].waiting += bytes - e.observed
-		e.ahead, e.observed = 0, bytes
+	for i := 0; n.trainSize > 0 && i < len(n.touched); i++ {
+		n.catchUp(&n.ports[n.touched[i].input], now-1)
 	}
 	for _, e := range n.touched {
-		n.portBytes = max(n.portBytes, n.ports[e.input].waiting)
+		bytes := e.unsent.bytes - e.resident + units.Size(e.relayed.bytes()+int64(e.following)*int64(n.trainSize))
+		n.ports[e.input].waiting += bytes - e.observed.bytes
+		e.observed.packets, e.observed.bytes = e.unsent.packets+e.relayed.waiting+e.following, bytes
 	}
+	for _, e := range n.touched {
+		port := &n.ports[e.input]
+		if n.trainSize > 0 {
+			n.count(port, now)
+		}
+		e.backlog.Observe(now, e.observed.packets+e.ahead)
+		e.ahead = 0
+		n.portBytes = max(n.portBytes, port.waiting)
+	}
+}
+
+// catchUp counts what trains have done to a port up to some time, since nothing else last changed it. No
+// train leaves faster than another lands, so the port held the most at the last landing.
+func (n *circuitSwitch) catchUp(port *portMemory, until units.Time) {
+	for len(port.landing) > 0 && port.landing[0].next <= until {
+		r, each := port.landing[0], n.Hold(n.trainSize)
+		if r.packets == 0 {
+			port.landing = port.landing[1:]
+			continue
+		}
+		last := r.next + min((until-r.next)/each, units.Time(r.packets-1))*each
+		n.count(port, last)
+		r.edge.backlog.Observe(last, r.edge.observed.packets)
+		n.portBytes = max(n.portBytes, port.waiting)
+	}
+	n.count(port, until)
+}
+
+// count adds the packets that have landed at a port by some time, and takes off those that have left.
+func (n *circuitSwitch) count(port *portMemory, by units.Time) {
+	add := func(e *edge, packets int) {
+		if packets != 0 {
+			e.following += packets
+			e.observed.add(packets, n.trainSize, 0)
+			port.waiting += units.Size(packets) * units.Size(n.trainSize)
+		}
+	}
+	each := n.Hold(n.trainSize)
+	for _, r := range port.landing {
+		add(r.edge, r.take(by, each))
+	}
+	add(port.leaving.edge, -port.leaving.take(by, each))
 }
 
 func (n *circuitSwitch) Backlog() (worst wire.Backlog, _ bool) {

@@ -24,6 +24,11 @@ func (o *occupancy) leave(size uint32) {
 	o.bytes -= int64(size)
 }
 
+func (o *occupancy) add(packets int, size uint32) {
+	o.packets += packets
+	o.bytes += int64(packets) * int64(size)
+}
+
 // A queue is packets that wait, highest priority first and otherwise in order of arrival.
 type queue struct {
 	top     fifoQueue

@@ -12,6 +12,7 @@ import (
 type reach struct {
 	*cycle
 	*Circuit
+	delay units.Time // from when a packet's last bit leaves a port until a relay can send it on
 
 	// These are known only if some routing has a router.
 	narrowest  units.Time // the least, over the pairs that are joined, of their longest window
@@ -20,8 +21,8 @@ type reach struct {
 	cutOff     [2]int // two ports with no way from the first to the second, if they differ
 }
 
-func newReach(c *cycle, k *Circuit) *reach {
-	r := &reach{cycle: c, Circuit: k, narrowest: wire.Never}
+func newReach(c *cycle, k *Circuit, delay units.Time) *reach {
+	r := &reach{cycle: c, Circuit: k, delay: delay, narrowest: wire.Never}
 	if !slices.ContainsFunc(k.routings(), Routing.hasRouter) {
 		return r
 	}

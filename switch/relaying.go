@@ -35,9 +35,8 @@ func (n *circuitSwitch) addTiers(k *Circuit) {
 	}
 }
 
-// followCycle puts the node under a cycle, and gives its tiers their routers. A relay can send a packet
-// on a given delay after its last bit left the port before.
-func (n *circuitSwitch) followCycle(r *reach, delay units.Time) *circuitSwitch {
+// followCycle puts the node under a cycle, and gives its tiers their routers.
+func (n *circuitSwitch) followCycle(r *reach) *circuitSwitch {
 	n.cycle = r
 	for _, t := range n.tiers {
 		if !t.routing.hasRouter() {
@@ -46,7 +45,7 @@ func (n *circuitSwitch) followCycle(r *reach, delay units.Time) *circuitSwitch {
 		router := newShortest(&calendar{r.cycle, n.failures}, &n.Timing, func(port, peer int) units.Time { return n.queued(t, port, peer) })
 		t.router = router
 		if t.routing == Earliest {
-			t.router = newEarliest(router, int(r.MaxHops), delay, &n.stream)
+			t.router = newEarliest(router, int(r.MaxHops), r.delay, &n.stream)
 		}
 	}
 	return n.obey(r, r.longestRow)
@@ -116,13 +115,27 @@ func (n *circuitSwitch) spray(t *tier, entry wire.Packet) {
 }
 
 // land queues a packet whose last bit has reached a relay. Under two-hop routing it has its place already.
-func (n *circuitSwitch) land(p wire.Packet, now units.Time) {
-	t := n.tierOf(&p)
-	e := n.route(t, &p, now)
-	if t.router == nil || n.takePlace(e, &p) {
-		n.push(&e.relayed, &p)
-		n.alert(e)
+func (n *circuitSwitch) land(p *wire.Packet, now units.Time) {
+	t := n.tierOf(p)
+	e := n.route(t, p, now)
+	if t.router != nil && !n.takePlace(e, p) {
+		return
 	}
+	for channel := e.input * n.Wavelengths; channel < (e.input+1)*n.Wavelengths; channel++ {
+		transmitter := &n.transmitters[channel]
+		n.follow(transmitter, now)
+		if transmitter.peer != e.output && transmitter.train.edge != e {
+			continue
+		}
+		if transmitter.train.run == nil || n.levels > 1 {
+			n.stopTrain(channel, now)
+		}
+		if transmitter.peer == e.output {
+			n.ready.add(channel)
+		}
+	}
+	n.push(&e.relayed, p)
+	n.touch(e)
 }
 
 // choosesAnew reports whether what waits at an edge is routed again when its window ends. A resident

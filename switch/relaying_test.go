@@ -69,7 +69,7 @@ func (s *relayScene) Journey(p *wire.Packet) *wire.Journey {
 	return s.journeys.At(p.Tag)
 }
 
-func (s *relayScene) Carry(o *wire.Outcome, port int) bool {
+func (s *relayScene) Carry(o *wire.Outcome, port int, _ int64) bool {
 	j := s.Journey(&o.Packet)
 	s.ways[j.Tag] = append(s.ways[j.Tag], hop{int(o.Input), port, int(o.Wavelength), o.Start})
 	if j.Hops++; int(j.Via) == port {
@@ -85,7 +85,7 @@ func (s *relayScene) relay(t *rapid.T) wire.Backlog {
 		for _, o := range outcomes {
 			if o.Fate != wire.Delivered {
 				s.dropped[s.Journey(&o.Packet).Tag] = true
-			} else if s.Carry(&o, int(o.Output)) {
+			} else if s.Carry(&o, int(o.Output), 1) {
 				t.Fatalf("%+v is delivered before it has been to the port that it drew", o)
 			}
 		}

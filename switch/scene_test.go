@@ -118,7 +118,7 @@ type report struct {
 func (r *report) Journey(*wire.Packet) *wire.Journey { return nil }
 
 // Carry stands for links of no length.
-func (r *report) Carry(o *wire.Outcome, link int) bool {
+func (r *report) Carry(o *wire.Outcome, link int, _ int64) bool {
 	first := *o
 	first.Output = uint16(link)
 	r.firstLegs = append(r.firstLegs, first)

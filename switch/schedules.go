@@ -19,6 +19,8 @@ func defineCircuits(c *Config) definition {
 	traits.Timetabled, traits.Foreseeable, traits.FIFO = timetabled, timetabled, timetabled && k.Schedule == Rotor
 	traits.Relays = slices.ContainsFunc(k.routings(), func(r Routing) bool { return r != Direct })
 	traits.Reorders, traits.Anticipates = traits.Relays, k.Anticipate
+	relaysTrains := k.Routing == TwoHop && c.Wavelengths == 1 && c.limits().Unlimited()
+	traits.Trains = (k.Routing == Direct || relaysTrains) && k.ShortFlows == nil && len(c.Outages) == 0
 	if k.ShortFlows != nil {
 		traits.ShortBelow = k.ShortFlows.Below
 	}
@@ -87,13 +89,13 @@ func (c *Config) prepareCycle(site part.Site, newNode func(base) *circuitSwitch)
 	case Opera:
 		slots.Rows = operaRows(site.Inputs, site.Wavelengths, site.Draws)
 	}
-	r := newReach(newCycle(site.Fabric, slots), k)
+	r := newReach(newCycle(site.Fabric, slots), k, site.Delay)
 	apart := k.plain() && k.PacketSwitch == nil && !c.placed(Shared) && !slices.ContainsFunc(c.Outages, Outage.partial)
 	return builder{circuits: r, node: func(b base) wire.Node {
 		if apart && !site.Flows && b.levels == 1 {
 			return newTimetable(b, r)
 		}
-		return newNode(b).followCycle(r, site.Delay)
+		return newNode(b).followCycle(r)
 	}}
 }
 

@@ -75,7 +75,7 @@ func (c Config) Traits() part.Node {
 			b.stream, b.out = stream, out
 			return build.node(b)
 		}
-		blueprint := wire.Blueprint{New: newNode, Limits: shared.limits, Circuits: build.circuits}
+		blueprint := wire.Blueprint{New: newNode, Limits: shared.limits, Circuits: build.circuits, Trains: d.traits.Trains}
 		if !d.traits.Custom {
 			return blueprint, nil
 		}

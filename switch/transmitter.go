@@ -79,7 +79,7 @@ func (n *circuitSwitch) transmit(channel int, now units.Time) {
 			next = min(next, wire.RoundUp(now+1, n.cycle.Slot))
 		}
 		n.wake(&t.alarm, next, signal{retry, int32(channel)})
-	case n.trains && n.extend(t, n.edgeFor(t, n.bulk), now):
+	case n.trains && n.extend(t, now):
 		n.occupy(channel, n.trainEnd(t))
 		n.lastChange = now
 	default:
@@ -108,7 +108,8 @@ func (n *circuitSwitch) loadFrom(tier *tier, t *transmitter, now units.Time) boo
 	}
 	switch {
 	case relayed != nil && (own == nil || n.levelOf(relayed) <= n.levelOf(own)):
-		t.sending, t.buffer = *n.pop(&e.relayed, relayed), e
+		n.takeRelayed(e, relayed, t)
+		t.buffer = e
 		n.serve(t, e, now)
 		n.touch(e)
 	case own != nil:
@@ -139,7 +140,7 @@ func (n *circuitSwitch) send(t *transmitter, now units.Time) {
 	o := &n.outcome
 	o.Packet, o.Start = t.sending, now
 	o.Wavelength = uint8(t.wavelength)
-	if n.out.Carrier.Carry(o, t.peer) {
+	if n.out.Carrier.Carry(o, t.peer, 1) {
 		n.events.Push(o.At, signal{lands, int32(n.store.Add(o.Packet))})
 	}
 }
@@ -153,7 +154,7 @@ func (n *circuitSwitch) detours(p *wire.Packet) bool {
 func (n *circuitSwitch) finish(channel int, now units.Time) {
 	t := &n.transmitters[channel]
 	if t.train.edge != nil {
-		n.reportTrain(t)
+		n.reportTrain(t, now)
 	}
 	if t.buffer != nil {
 		n.leavePlace(t.buffer, t.sending.Size)

@@ -30,18 +30,32 @@ func (n *circuitSwitch) offload(tier *tier, t *transmitter, now units.Time) bool
 	}
 }
 
-// reserve reports whether via has room for an entry's next packet, and if so takes it. A port accepts
-// only what its next window to the destination can carry, beside what it holds or expects already, so
-// a relayed packet is never dropped and never crowds out a busy pair.
+// reserve reports whether via has room for an entry's next packet, and if so takes it.
 func (n *circuitSwitch) reserve(tier *tier, via int, entry *wire.Packet) bool {
 	p, onward := *entry, n.edgeOf(tier, via, int(entry.Output))
 	p.Size = n.nextSize(entry)
-	length, cycle := n.Hold(p.Size), n.cycle
-	window := min(cycle.longest(via, onward.output), max(cycle.length, length))
-	if units.Time(float64(onward.held.bytes+int64(onward.resident))*n.PerByte)+length > window ||
-		n.refusal(n.limited(onward), &p) != wire.Delivered {
+	length := n.Hold(p.Size)
+	if n.relayLoad(onward)+length > n.relayRoom(onward, length) || n.refusal(n.limited(onward), &p) != wire.Delivered {
 		return false
 	}
 	n.enterPlace(onward, p.Size)
 	return true
+}
+
+// relayLoad returns the time that an edge needs to send what it holds or expects.
+func (n *circuitSwitch) relayLoad(e *edge) units.Time {
+	return units.Time(float64(e.held.bytes+int64(e.resident)) * n.PerByte)
+}
+
+// relayRoom returns the load up to which an edge accepts packets of some length: its next window, and one more
+// for each whole cycle that the fibre takes. So a relayed packet is never dropped and never crowds out a busy pair.
+func (n *circuitSwitch) relayRoom(e *edge, length units.Time) units.Time {
+	if e.window == 0 {
+		e.window = n.cycle.longest(e.input, e.output)
+	}
+	room := min(e.window, max(n.cycle.length, length))
+	if n.cycle.delay < n.cycle.length {
+		return room
+	}
+	return room * (1 + n.cycle.delay/n.cycle.length)
 }

@@ -163,7 +163,7 @@ type Observer struct {
 type Watcher interface {
 	Outcomes([]wire.Outcome) // at a lone node
 	Trip(*wire.Trip)
-	Train(first *wire.Outcome, packets int64) // of one flow, sent back to back
+	Train(first *wire.Trip, packets int64) // of one flow, sent back to back
 }
 
 // A Replication is what one of them leaves behind, besides its share of the totals.

@@ -53,6 +53,12 @@ func (s *sender) Pull(share *wire.Share, now units.Time, into *wire.Packet) {
 	}
 }
 
+// PullMore implements wire.Sender.
+func (s *sender) PullMore(share *wire.Share, packets int64) {
+	share.Left -= units.Size(packets) * units.Size(share.Size)
+	s.tally.Follow(&share.Packet, packets)
+}
+
 // hear takes the trip of a user's packet.
 func (s *sender) hear(t *wire.Trip) {
 	if t.Marks&wire.InFlow == 0 {
@@ -65,12 +71,17 @@ func (s *sender) hear(t *wire.Trip) {
 	if t.Fate != wire.Delivered && s.windows[t.Tag] != nil {
 		s.acknowledge(&t.Packet, s.state.Flows.Reader.At(t.Tag), s.missedAcknowledgement(t))
 	}
+	s.hearTrain(t, 1)
+}
+
+// hearTrain takes the trip of the first of some packets of a flow, which came back to back.
+func (s *sender) hearTrain(t *wire.Trip, packets int64) {
 	delay := s.Delay(t)
 	tail := wire.Breakdown{Fibre: delay.Fixed}
 	if s.Node.Circuits != nil && t.Hops > 1 && t.Marks&wire.Electronic == 0 { // It has passed relays.
 		tail.Sending, tail.Circuit = t.Resending, max(t.Start-t.Entered-t.Transit, 0)
 	}
-	s.settle(&t.Packet, 1, t.Born+delay.EndToEnd(), tail)
+	s.settle(&t.Packet, packets, t.Born+delay.EndToEnd()+units.Time(packets-1)*s.Send(t.Size), tail)
 }
 
 // settle counts packets that will not be sent again towards their flow. The last has its last bit at a

@@ -307,13 +307,13 @@ func (n *watchedNode) Advance(arrivals []wire.Packet, end units.Time) error {
 }
 
 // Carry counts a leg on a circuit as an outcome. A side link is not watched.
-func (n *watchedNode) Carry(o *wire.Outcome, link int) bool {
+func (n *watchedNode) Carry(o *wire.Outcome, link int, packets int64) bool {
 	leg := *o
 	leg.Output, n.carries = uint16(link), true
 	if link < n.Outputs {
 		n.outcomes = append(n.outcomes, leg)
 	}
-	return n.Carrier.Carry(o, link)
+	return n.Carrier.Carry(o, link, packets)
 }
 
 func (n *watchedNode) check(t *rapid.T) {

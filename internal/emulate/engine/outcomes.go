@@ -64,21 +64,22 @@ func (r *replication) tripOf(o *wire.Outcome) *wire.Trip {
 	return &r.trip
 }
 
-// takeTrain takes packets of one flow that a node has sent back to back, straight to their destination.
-func (r *replication) takeTrain(first *wire.Outcome, packets int64) {
+// takeTrain takes packets of one flow that the last node has sent back to back.
+func (r *replication) takeTrain(first *wire.Trip, packets int64) {
 	r.tally.Classes[first.Class].Train(first, packets)
 	if r.watcher != nil {
 		r.watcher.Train(first, packets)
 	}
-	r.ports[first.Input].settle(&first.Packet, packets, first.Start+units.Time(packets)*r.Send(first.Size)+r.PerNode,
-		wire.Breakdown{Fibre: r.PerNode})
+	r.ports[first.Input].hearTrain(first, packets)
 }
 
 // Tried implements fabric.Observer.
 func (r *replication) Tried(link int, o *wire.Outcome) { r.tally.Tried(link, o) }
 
 // Relayed implements fabric.Observer.
-func (r *replication) Relayed(o *wire.Outcome) { r.tally.Classes[o.Class].Relayed(o) }
+func (r *replication) Relayed(o *wire.Outcome, packets int64) {
+	r.tally.Classes[o.Class].Relayed(o, packets)
+}
 
 // Ended implements fabric.Observer. It takes a packet, a slot or a burst that has left the last node.
 func (r *replication) Ended(t *wire.Trip) {

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sort"
 
 	"golang.org/x/sync/errgroup"
@@ -72,11 +73,11 @@ func (r *replication) buildNodes(w *worker) {
 	for _, p := range r.ports {
 		play.Senders = append(play.Senders, &p.sender)
 	}
-	// A train has no record of each packet, so nothing may need one.
-	if r.Trace == nil && r.Ordering == tally.Unwatched && r.Hosts.Layout == nil && !r.hasWindows() && !r.PacketByPacket {
+	r.outbox = wire.Outbox{Receive: r.collect, Inputs: play.Inputs, Senders: play.Senders}
+	if r.playsTrains() {
 		play.Train = r.takeTrain
+		r.outbox.Train = func(first *wire.Outcome, packets int64) { r.takeTrain(r.tripOf(first), packets) }
 	}
-	r.outbox = wire.Outbox{Receive: r.collect, Inputs: play.Inputs, Senders: play.Senders, Train: play.Train}
 	if r.Layout != nil {
 		r.node = fabric.New(r.Layout, play, r)
 	} else {
@@ -86,6 +87,13 @@ func (r *replication) buildNodes(w *worker) {
 		play.Journeys = &w.journeys[1]
 		r.hosts = fabric.NewFabric(r.Hosts.Layout, play, hostObserver{r})
 	}
+}
+
+// playsTrains reports whether the node has trains, and nothing needs a record of each packet.
+func (r *replication) playsTrains() bool {
+	pulled := slices.ContainsFunc(r.Treats, func(c wire.Class) bool { return c.Pulled })
+	inOrder := r.Ordering == tally.Unwatched || r.Wavelengths == 1
+	return r.Node.Trains && pulled && inOrder && r.Trace == nil && r.Hosts.Layout == nil && !r.hasWindows() && !r.PacketByPacket
 }
 
 // run plays the replication, with a goroutine for each port and one that reads each file.

@@ -50,18 +50,36 @@ func drawJob(t *testing.T, random *rand.Rand, ports int) string {
 		designtest.Write(t, "job.csv", rows), random.IntN(2))
 }
 
+// drawRows returns the file of a schedule that has a rotor's rows in random order, some of them twice.
+func drawRows(t *testing.T, random *rand.Rand, ports int) string {
+	var text string
+	for _, shift := range random.Perm(ports) {
+		var row string
+		for port := range ports {
+			row += fmt.Sprint((port+shift)%ports, " ")
+		}
+		text += strings.Repeat(row+"\n", 1+random.IntN(2))
+	}
+	return designtest.Write(t, "rows.txt", text)
+}
+
 func TestTrainsGiveTheFiguresOfTheirPackets(t *testing.T) {
 	var inTrains int64
 	rapid.Check(t, func(rt *rapid.T) {
 		source := rand.New(rand.NewPCG(rapid.Uint64().Draw(rt, "seed"), 0))
 		circuit := rapid.SampledFrom([]string{
 			"schedule: rotor", "schedule: max-weight", "schedule: eclipse", "schedule: demand, control_delay: 1500ns",
-			"packet_switch: {rate: 40Gbps}", "schedule: eclipse, anticipate: true", "schedule: demand, anticipate: true",
+			"packet_switch: {rate: 40Gbps}", "routing: two-hop", "routing: two-hop", "routing: two-hop, packet_switch: {}",
+			"routing: two-hop, schedule: file, file: ROWS", "schedule: eclipse, anticipate: true", "schedule: demand, anticipate: true",
 		}).Draw(rt, "circuit")
-		ports := 2 + source.IntN(3)
+		ports, wavelengths := 2+source.IntN(3), 1+source.IntN(3)
+		if strings.Contains(circuit, "two-hop") {
+			ports, wavelengths = 3+source.IntN(4), 1
+			circuit = strings.Replace(circuit, "ROWS", drawRows(t, source, ports), 1)
+		}
 		text := fmt.Sprintf("switch: {inputs: %d, wavelengths: %d, circuit: {%s}}\nframing: {slot: %dns, guard: 80ns}\n"+
-			"link: {length: 50ns}\ncontracts: {lat_p95_max: 9us}\ntraffic: %s",
-			ports, 1+source.IntN(3), circuit, 600+40*source.IntN(200), drawJob(t, source, ports))
+			"link: {length: %dns}\ncontracts: {lat_p95_max: 9us}\ntraffic: %s", ports, wavelengths, circuit,
+			600+40*source.IntN(200), []int{0, 50, 240, 9000}[source.IntN(4)], drawJob(t, source, ports))
 		p, err := planOf(t.Context(), designtest.Load(t, text))
 		if err != nil {
 			rt.Fatal(err)

@@ -64,7 +64,7 @@ func (f *Fabric) Journey(p *wire.Packet) *wire.Journey {
 }
 
 // Carry implements wire.Carrier.
-func (f *Fabric) Carry(o *wire.Outcome, link int) (relayed bool) {
+func (f *Fabric) Carry(o *wire.Outcome, link int, packets int64) (relayed bool) {
 	j := f.Journey(&o.Packet)
 	arrival, goesOn := f.forward(j, o, link)
 	switch next := &f.Links[link]; {
@@ -73,7 +73,7 @@ func (f *Fabric) Carry(o *wire.Outcome, link int) (relayed bool) {
 	case next.To != f.serving.index:
 		f.events.Push(arrival, event{o.Tag, uint16(next.To), next.Input})
 	default:
-		f.observer.Relayed(o)
+		f.observer.Relayed(o, packets)
 		o.At, o.Input = arrival, next.Input
 		return true
 	}

@@ -12,8 +12,8 @@ import (
 type Observer interface {
 	// Tried hears the outcome of a packet at one link.
 	Tried(link int, o *wire.Outcome)
-	// Relayed hears of a packet that a port of a circuit switch has sent to another, which will send it on.
-	Relayed(*wire.Outcome)
+	// Relayed hears of packets that a port of a circuit switch has sent to another, which will send them on.
+	Relayed(first *wire.Outcome, packets int64)
 	// Ended hears of a packet that has left the fabric, or was dropped in it.
 	Ended(*wire.Trip)
 }
@@ -67,7 +67,13 @@ func New(l *Layout, p Play, o Observer) wire.Node {
 func NewFabric(l *Layout, p Play, o Observer) *Fabric {
 	f := &Fabric{Layout: l, observer: o, router: l.NewRouter(p), journeys: p.Journeys, step: units.Picosecond, longestStep: l.step()}
 	f.journeys.Clear()
-	f.outbox = wire.Outbox{Receive: f.receiveAll, Inputs: p.Inputs, Senders: p.Senders, Train: p.Train, Carrier: f}
+	f.outbox = wire.Outbox{Receive: f.receiveAll, Inputs: p.Inputs, Senders: p.Senders, Carrier: f}
+	if p.Train != nil {
+		f.outbox.Train = func(first *wire.Outcome, packets int64) {
+			f.forward(f.Journey(&first.Packet), first, int(first.Output))
+			p.Train(f.tripOf(first.Tag, first, int(first.Output)), packets)
+		}
+	}
 	if l.OffsetPerHop > 0 || l.Classes.Offsets() {
 		f.outbox.Lead = func(p *wire.Packet) units.Time { return l.lead(f.journeys.At(p.Tag)) }
 	}
@@ -223,11 +229,16 @@ func (f *Fabric) forward(j *wire.Journey, o *wire.Outcome, index int) (arrival u
 }
 
 func (f *Fabric) end(tag slab.Handle, last *wire.Outcome, link int) {
+	f.observer.Ended(f.tripOf(tag, last, link))
+}
+
+// tripOf ends a journey. The trip holds until the next call.
+func (f *Fabric) tripOf(tag slab.Handle, last *wire.Outcome, link int) *wire.Trip {
 	t, j := &f.trip, f.journeys.Release(tag)
 	t.Packet = j.Packet
 	t.Way = j.Way
 	t.Start, t.Fate, t.Last = last.Start-j.Cut, last.Fate, link
-	f.observer.Ended(t)
+	return t
 }
 
 // Next implements wire.Node.

@@ -35,9 +35,9 @@ type Layout struct {
 // A Play is what a fabric must know of its replication.
 type Play struct {
 	random.Seed
-	Inputs  []wire.InputState                        // where a router can look up the flow of a packet
-	Senders []wire.Sender                            // for a node that pulls flows
-	Train   func(first *wire.Outcome, packets int64) // as in wire.Outbox
+	Inputs  []wire.InputState                     // where a router can look up the flow of a packet
+	Senders []wire.Sender                         // for a node that pulls flows
+	Train   func(first *wire.Trip, packets int64) // as in wire.Outbox
 
 	Journeys *slab.Store[wire.Journey] // memory, which may come from an earlier replication
 }

@@ -69,6 +69,7 @@ type Node struct {
 	Foreseeable     bool // the loads alone tell whether its queues are stable
 	FIFO            bool // each queue is served in order whenever its channel is open, as network calculus needs
 
+	Trains      bool // it can send the packets of a resident flow as trains
 	Timetabled  bool // each pair of ports has windows of its own, known beforehand
 	Anticipates bool // it takes notices of flows whose start is known
 	Rotates     bool // every circuit changes in every slot, and so pays the guard
@@ -122,8 +123,9 @@ func (n *Node) ReceiverName(receiver int) string {
 
 // A MatchingCost is about what it costs to emulate the choice of one matching.
 type MatchingCost struct {
-	PerPair float64 // nanoseconds for each pair of ports that has packets waiting
-	Brief   bool    // a matching may last much less than a slot
+	PerPair   float64 // nanoseconds for each pair of ports that has packets waiting
+	PerPacket float64 // nanoseconds for the search of its way
+	Brief     bool    // a matching may last much less than a slot
 }
 
 // A Site is what a node must know of the rest of the design.

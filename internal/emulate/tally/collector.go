@@ -74,7 +74,7 @@ func (c *Collector) record(o *wire.Outcome) {
 // past the longest time that can be simulated.
 func (c *Collector) Moved(t *wire.Trip) bool {
 	if c.Ordering != Unwatched {
-		c.leaveTrip(t)
+		c.leaveTrip(t, 1)
 	}
 	if c.Overruns(t.Start) {
 		return false
@@ -94,8 +94,10 @@ func (c *Collector) Unpacked(slot *wire.Trip, packets int64) {
 	}
 }
 
-// Relayed counts the channel time of a packet on a circuit that does not end its way.
-func (c *Collector) Relayed(o *wire.Outcome) { c.credit(o, 0, c.Hold(o.Size), busy) }
+// Relayed counts the channel time of packets on a circuit that does not end their way.
+func (c *Collector) Relayed(first *wire.Outcome, packets int64) {
+	c.credit(first, 0, units.Time(packets)*c.Hold(first.Size), busy)
+}
 
 func busy(b *Batch) *stats.Sum { return &b.Busy }
 func good(b *Batch) *stats.Sum { return &b.Good }

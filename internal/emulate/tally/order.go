@@ -40,16 +40,16 @@ func (c *Collector) enter(p *wire.Packet, at units.Time) {
 
 // leaveTrip is leave for a trip. In a network the last fibres of two packets may differ, so each goes by
 // when its first bit arrives.
-func (c *Collector) leaveTrip(t *wire.Trip) {
+func (c *Collector) leaveTrip(t *wire.Trip, packets int64) {
 	o := t.Outcome
 	if c.Graph != nil && o.Fate == wire.Delivered {
 		o.Start = t.Born + c.Delay(t).EndToEnd() - c.timingOf(t.Last).Send(t.Size)
 	}
-	c.leave(&o, t.Entered)
+	c.leave(&o, t.Entered, packets)
 }
 
-// leave notes a packet's outcome, and judges those of its flow whose forerunners all have one.
-func (c *Collector) leave(o *wire.Outcome, entered units.Time) {
+// leave notes the outcome of a packet, or of the first of a train, and judges those of its flow whose forerunners all have one.
+func (c *Collector) leave(o *wire.Outcome, entered units.Time, packets int64) {
 	if o.Marks&wire.AtEdge != 0 {
 		return
 	}
@@ -63,6 +63,13 @@ func (c *Collector) leave(o *wire.Outcome, entered units.Time) {
 	}
 	inside := order.Passages[order.Judged:]
 	place := find(inside, max(order.Follows-order.Judged, 0), wire.Passage{Born: o.Born, At: entered, Start: wire.Never, Size: o.Size})
+	if whole := inside[place]; int64(whole.Followers) >= packets { // The rest of its train is still inside.
+		whole.At += units.Time(packets) * c.Send(o.Size)
+		whole.Followers -= int32(packets)
+		order.Passages = slices.Insert(order.Passages, order.Judged+place+1, whole)
+		inside = order.Passages[order.Judged:]
+		inside[place].Followers = int32(packets - 1)
+	}
 	inside[place].Start, order.Follows = start, order.Judged+place+1
 	for i := 0; i < len(inside) && inside[i].Start != wire.Never; i++ {
 		c.judge(order, inside[i])
@@ -73,11 +80,15 @@ func (c *Collector) leave(o *wire.Outcome, entered units.Time) {
 // find returns the place of a packet that is still inside. Packets tend to leave in trains, so it looks
 // first at the likely place.
 func find(inside []wire.Passage, likely int, p wire.Passage) int {
-	if likely < len(inside) && inside[likely] == p {
+	matches := func(q wire.Passage) bool {
+		q.Followers = 0
+		return q == p
+	}
+	if likely < len(inside) && matches(inside[likely]) {
 		return likely
 	}
 	from := sort.Search(len(inside), func(i int) bool { return inside[i].At >= p.At })
-	return from + slices.Index(inside[from:], p)
+	return from + slices.IndexFunc(inside[from:], matches)
 }
 
 func (c *Collector) judge(order *wire.Order, p wire.Passage) {
@@ -86,7 +97,20 @@ func (c *Collector) judge(order *wire.Order, p wire.Passage) {
 	}
 	order.Latest = max(order.Latest, p.Start)
 	if uint64(p.Start) < uint64(order.Before) && c.measures(p.Born) {
-		b := c.batchAt(p.Born)
-		b.Reordered++
+		c.batchAt(p.Born).Reordered++
 	}
+	if p.Followers > 0 {
+		c.judgeFollowers(order, p)
+	}
+}
+
+// judgeFollowers judges the rest of a train, whose packets entered and started a sending time apart.
+func (c *Collector) judgeFollowers(order *wire.Order, p wire.Passage) {
+	each, followers := c.Send(p.Size), int64(p.Followers)
+	if c.measures(p.Born) {
+		c.batchAt(p.Born).Reordered += followers - later(p.Start+each, each, followers, order.Latest-1)
+	}
+	last := units.Time(followers) * each
+	order.At, order.Before = p.At+last, max(order.Latest, p.Start+last-each)
+	order.Latest = max(order.Latest, p.Start+last)
 }

@@ -67,6 +67,14 @@ func (t *Tally) EnterAt(p *wire.Packet, now units.Time) {
 	}
 }
 
+// Follow hears that more packets follow the last that the node pulled of a flow, or fewer.
+func (t *Tally) Follow(p *wire.Packet, packets int64) {
+	if t.rules.Ordering == Tracked {
+		passages := t.Classes[p.Class].orderOf(p).Passages
+		passages[len(passages)-1].Followers += int32(packets)
+	}
+}
+
 // Collect counts the outcomes of users' packets at a lone node.
 func (t *Tally) Collect(outcomes []wire.Outcome) {
 	switch {

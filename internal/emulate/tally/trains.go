@@ -8,6 +8,7 @@ import (
 // A trainWaits is the waits of a train's packets, which rise by their sending time.
 type trainWaits struct {
 	first   units.Time
+	rest    units.Time // of each packet's lat_total
 	size    uint32
 	packets int64
 }
@@ -20,35 +21,43 @@ type trains struct {
 
 // Train counts delivered packets of one resident flow that a circuit has sent back to back. It gives
 // the same totals as their outcomes would, one by one.
-func (c *Collector) Train(first *wire.Outcome, packets int64) {
-	sending := c.Send(first.Size)
+func (c *Collector) Train(first *wire.Trip, packets int64) {
+	if c.Ordering == Tracked {
+		c.leaveTrip(first, packets)
+	}
+	sending, delay := c.Send(first.Size), c.Delay(first)
 	length := units.Time(packets) * sending
 	if c.Overruns(first.Start + length - sending) {
 		return
 	}
-	c.credit(first, 0, length, busy)
-	c.credit(first, 0, length, good)
+	c.credit(&first.Outcome, 0, length, busy)
+	c.credit(&first.Outcome, 0, length, good)
 	if !c.measures(first.Born) {
 		return
 	}
-	b, wait := c.batchAt(first.Born), first.Start-first.At
+	b := c.batchAt(first.Born)
 	b.Fates[wire.Delivered] += packets
 	b.Moved += packets
-	b.Nodes += packets
-	b.Direct += packets
+	b.Nodes += packets * int64(first.Hops)
 	b.Bytes += packets * int64(first.Size)
-	b.Contended += packets - 1 + above(wait, 0)
+	b.Contended += packets - 1 + above(delay.Wait, 0)
 	b.Asked.Add(length)
-	b.Sending.Add(length)
-	b.Wait.AddTimes(wait, packets)
+	b.Sending.AddTimes(delay.Sending, packets)
+	b.Wait.AddTimes(delay.Wait, packets)
 	b.Wait.AddTimes(sending, packets*(packets-1)/2)
-	b.Late += later(wait+sending+c.PerNode, sending, packets, c.Deadline)
-	b.LateForClass += later(wait+sending+c.PerNode, sending, packets, c.class.Deadline)
+	b.Late += later(delay.Total(), sending, packets, c.Deadline)
+	b.LateForClass += later(delay.Total(), sending, packets, c.class.Deadline)
+	if first.Delays == c.Direct {
+		b.Direct += packets
+	} else {
+		b.Fibre.AddTimes(first.Fibre, packets)
+		b.Processing.AddTimes(first.Processing, packets)
+	}
 	c.last = max(c.last, first.Start+length)
-	c.finish = max(c.finish, first.Start+length+c.PerNode)
+	c.finish = max(c.finish, first.Born+delay.EndToEnd()+length-sending)
 	c.totals.Inputs[first.Input].Delivered += packets
 	c.totals.Outputs[first.Output].Delivered += packets
-	if waits := (trainWaits{wait, first.Size, packets}); waits != c.trains.waits {
+	if waits := (trainWaits{delay.Wait, delay.Total() - delay.Wait - c.Offset(), first.Size, packets}); waits != c.trains.waits {
 		c.fileWaits()
 		c.trains.waits = waits
 	}
@@ -69,10 +78,10 @@ func (c *Collector) fileWaits() {
 	c.trains.copies = 0
 	switch sending := c.Send(w.size); {
 	case copies == 0:
-	case sending == c.Send(c.UsualSize):
+	case w.rest == c.Send(c.UsualSize):
 		c.totals.usual.AddRun(w.first, sending, w.packets, copies)
 	default:
 		c.totals.Wait.AddRun(w.first, sending, w.packets, copies)
-		c.totals.prompt.AddRun(w.first+sending, sending, w.packets, copies)
+		c.totals.prompt.AddRun(w.first+w.rest, sending, w.packets, copies)
 	}
 }

@@ -114,6 +114,8 @@ type Sender interface {
 	Ready(*Share) units.Time
 	// Pull takes the next packet off a share, to be sent now.
 	Pull(s *Share, now units.Time, into *Packet)
+	// PullMore takes full packets that follow the last one pulled back to back, or gives some back.
+	PullMore(s *Share, packets int64)
 }
 
 // An Order follows the packets of one flow through the node, to find those that overtake.
@@ -125,9 +127,10 @@ type Order struct {
 	Latest, Before units.Time // the latest start of those judged, and of those that entered before At
 }
 
-// A Passage is a packet's place in its flow's order.
+// A Passage is the place of a packet in its flow's order, and of any that follow it in a train.
 type Passage struct {
-	Born, At units.Time
-	Start    units.Time // Never while the packet is inside, and -1 if it was lost
-	Size     uint32
+	Born, At  units.Time
+	Start     units.Time // Never while the packet is inside, and -1 if it was lost
+	Size      uint32
+	Followers int32
 }

@@ -10,6 +10,7 @@ type Blueprint struct {
 	New      func(stream random.Stream, out *Outbox) Node
 	Limits   Limits   // of each queue
 	Circuits Circuits // nil for a packet switch
+	Trains   bool     // the nodes use their Outbox's Train, and may be given one
 }
 
 // Limits are what a buffer may hold, packets being sent included.

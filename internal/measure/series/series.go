@@ -142,20 +142,20 @@ func (w *Watcher) add(o *wire.Outcome, wait units.Time) {
 }
 
 // Train implements engine.Watcher.
-func (w *Watcher) Train(first *wire.Outcome, packets int64) {
+func (w *Watcher) Train(first *wire.Trip, packets int64) {
 	if first.Born >= w.Until {
 		return
 	}
-	pace := w.Send(first.Size)
+	pace, wait := w.Send(first.Size), w.Delay(first).Wait
 	if first.Born >= w.From {
 		c := w.grid.at(first.Born)
 		c.offered += packets
 		c.bytes += packets * int64(first.Size)
-		c.waits.AddTimes(first.Start-first.At, packets)
+		c.waits.AddTimes(wait, packets)
 		c.waits.AddTimes(pace, packets*(packets-1)/2)
 	}
 	w.grid.at(max(first.At, w.From)).growth += packets
-	for leave := first.Start; packets > 0; {
+	for leave := first.At + wait; packets > 0; {
 		c := w.grid.at(max(leave, w.From))
 		leaving := min(packets, int64((c.until-1-leave)/pace)+1)
 		c.growth -= leaving

@@ -43,7 +43,7 @@ func (p *Sized) matchingCost() float64 {
 		return 0
 	}
 	pairs := float64(s.Inputs * s.Outputs * s.Wavelengths)
-	return cost.PerPair * min(pairs/(p.Rate*period), float64(s.Outputs))
+	return cost.PerPacket + cost.PerPair*min(pairs/(p.Rate*period), float64(s.Outputs))
 }
 
 // affordable returns the packets that a run may play in all if its length is not set.
