@@ -105,6 +105,21 @@ func TestWhereTheTimeWent(t *testing.T) {
 	}
 }
 
+// Port 0 sends to port 1 every 2 ms and to port 2 every 3 ms. Only once in 6 ms do the two meet.
+func TestARepeatedCollectiveIsAnticipated(t *testing.T) {
+	const design = `
+switch: {inputs: 3, circuit: {schedule: eclipse, anticipate: true}}
+framing: {slot: 1s, guard: 100us}
+traffic: {model: all-to-all, message: 1500B, classes: [{name: a, groups: [[0, 1]], period: 2ms}, {name: b, groups: [[0, 2]], period: 3ms}]}
+run: {warmup: 12.5ms, duration: 12ms, replications: 1}`
+	for anticipate, late := range map[string]bool{"true": false, "false": true} {
+		r := designtest.Run(t, design, "switch.circuit.anticipate="+anticipate)
+		if median := r.Quantiles[opsemu.FCT].P50; median > 100e-6 != late {
+			t.Errorf("with anticipate %s, half the flows take %v", anticipate, median)
+		}
+	}
+}
+
 func TestARanksActivity(t *testing.T) {
 	r := runJob(t, "switch: {inputs: 2, circuit: {}}\nframing: {slot: 1ms, guard: 33us}\n"+listedJob+"}", twoRankJob)
 	times := func(rank int, letter string) float64 {

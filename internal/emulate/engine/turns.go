@@ -82,8 +82,13 @@ func (t *turns) pause(class int, until units.Time) {
 // cut takes a packet off the share whose turn it is now, and returns that share, which holds until
 // the next call. It returns nil if all classes that have one are paused.
 func (t *turns) cut(now units.Time, into *wire.Packet) *wire.Share {
-	for ; len(t.upcoming) > 0 && t.upcoming[0].At <= now; t.upcoming = t.upcoming[1:] {
+	for len(t.upcoming) > 0 && t.upcoming[0].At <= now {
 		t.join(&t.upcoming[0])
+		if len(t.upcoming) == 1 { // The next share can use its room.
+			t.upcoming = t.upcoming[:0]
+		} else {
+			t.upcoming = t.upcoming[1:]
+		}
 	}
 	if t.last != nil { // The last flow to send goes behind those that have started meanwhile.
 		t.tickets++

@@ -39,7 +39,7 @@ func jobs(r *opsemu.Result) section {
 			var parts []string
 			for _, d := range budget {
 				if d.Time > 0 {
-					parts = append(parts, fmt.Sprintf("%s %v (%s)", d.Name, d.Time, show.Percent(float64(d.Time/whole))))
+					parts = append(parts, fmt.Sprintf("%s %v", d.Name, d.Time))
 				}
 			}
 			s.Plates = append(s.Plates, plate{picture: budget.Draw(), Caption: fmt.Sprintf(
