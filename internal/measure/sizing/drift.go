@@ -110,9 +110,11 @@ func Doubt(tries []Try) string {
 
 // gain returns what the switch and its senders gained over the measured time, as a share of what was
 // delivered in the end.
-func (t Try) gain() stats.Estimate {
+func (t Try) gain() stats.Estimate { return t.gainIn(t.whole()) }
+
+func (t Try) gainIn(samples []tally.Batch) stats.Estimate {
 	var gains []stats.Sample
-	for _, all := range t.whole() {
+	for _, all := range samples {
 		// Bytes count by their birth and Good by its sending, so they differ by what was gained.
 		born := float64(all.Bytes) * t.Setup.PerByte / float64(units.Second)
 		rounding := float64(all.Delivered()) / 2 / float64(units.Second)

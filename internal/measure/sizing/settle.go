@@ -2,6 +2,7 @@ package sizing
 
 import (
 	"math"
+	"slices"
 
 	"opsemu.example/opsemu/internal/emulate/engine"
 	"opsemu.example/opsemu/internal/measure/spec"
@@ -107,7 +108,7 @@ func (p *Sized) Asked() spec.RunConfig { return p.asked }
 
 // Growth returns the queues whose backlog kept growing in step with time, through the last tries.
 func Growth(tries []Try) (growing []Queue) {
-	if fallsShort(tries) {
+	if slices.ContainsFunc(tries, Try.fallsShort) {
 		return []Queue{{Name: "the inputs", AtEdge: true, Remedy: tries[0].edgeRemedy()}}
 	}
 	if len(tries) <= growthReruns {
@@ -135,15 +136,15 @@ func Growth(tries []Try) (growing []Queue) {
 }
 
 // fallsShort reports whether packets that are never finally lost got through slower than they came, by as
-// much in the last try as in the shorter one before. At the very edge of stability the shortfall would shrink.
+// much in the later half of a long try as at its start. At the very edge of stability the shortfall would shrink.
 // Flows are left to their completion times, since a few large ones can hide a shortfall or feign one.
-func fallsShort(tries []Try) bool {
-	first := tries[0]
-	if len(tries) < 2 || !first.resendsAll() || first.Source.Flows {
+func (t Try) fallsShort() bool {
+	s := &t.Trial.Setup
+	if !t.resendsAll() || t.Source.Flows || s.Span < max(4*s.From, measureRelaxations*t.retry(t.Driving())) {
 		return false
 	}
-	before, after := tries[len(tries)-2].gain(), tries[len(tries)-1].gain()
-	return after.Value-after.Margin(fallLevel) > max(leastDrift, 0.8*before.Value)
+	early, late := t.gainIn(t.early()), t.gainIn(t.late())
+	return late.Value-late.Margin(fallLevel) > max(leastDrift, 0.8*early.Value)
 }
 
 // edgeRemedy allows for what else than the input's own packets may hold it up.
