@@ -1,6 +1,8 @@
 package pcap
 
 import (
+	"errors"
+
 	"opsemu.example/opsemu/internal/input/reorder"
 	"opsemu.example/opsemu/units"
 )
@@ -17,6 +19,12 @@ type Repairs struct {
 	strays  []gap      // the silences around stray timestamps, as they are to play
 	sorted  bool       // its records are in order of time, and need not be held back
 }
+
+// ErrUnsorted ends a pass that took the records to be in order of time, at the first that is not.
+var ErrUnsorted = errors.New("a record is out of order")
+
+// AssumeSorted returns the repairs of a quick first pass, which may end in [ErrUnsorted].
+func AssumeSorted() Repairs { return Repairs{sorted: true} }
 
 // Needed reports whether they change anything.
 func (r Repairs) Needed() bool { return r.segment > 0 || len(r.strays) > 0 }

@@ -52,15 +52,16 @@ type timeline struct {
 	flows  bool       // packets need their Flow, which a survey does without
 	marks  []Mark
 
-	batch  [batchSize]capture.Record
-	items  [batchSize]item
-	ready  []item // sorted and not yet played, at the front of items
-	sorted bool   // an earlier pass found the records in order, so they skip the sorter
-	sorter *reorder.Sorter[entry]
-	played capture.Stamp // of the last packet given out
-	now    units.Time
-	clock  clock
-	census census
+	batch    [batchSize]capture.Record
+	items    [batchSize]item
+	ready    []item // sorted and not yet played, at the front of items
+	sorted   bool   // the records are taken to be in order, and skip the sorter
+	unsorted bool   // and one was not
+	sorter   *reorder.Sorter[entry]
+	played   capture.Stamp // of the last packet given out
+	now      units.Time
+	clock    clock
+	census   census
 
 	longest   longestGaps
 	repeats   repeats
@@ -94,13 +95,13 @@ func (t *timeline) Read(packets []traffic.Packet) (n int, _ error) {
 		items := t.ready[:min(len(t.ready), len(packets)-n)]
 		played := t.play(items, packets[n:])
 		if t.ready, n = t.ready[played:], n+played; played < len(items) {
-			return n, t.tooLong()
+			return n, t.whyStopped()
 		}
 	}
 	return n, nil
 }
 
-// play makes packets of sorted items. It stops short if they would pass the longest time.
+// play makes packets of sorted items. It stops short where moveTo does.
 func (t *timeline) play(items []item, packets []traffic.Packet) (n int) {
 	for n < len(items) {
 		if n += t.playSteadily(items[n:], packets[n:]); n == len(items) || !t.moveTo(stampOf(&items[n])) {
@@ -125,7 +126,7 @@ func (t *timeline) playSteadily(items []item, packets []traffic.Packet) (n int) 
 	for ; n < len(items); n++ {
 		at := stampOf(&items[n])
 		wait := at.Fraction - played.Fraction
-		if at.Seconds != played.Seconds || wait > longest {
+		if at.Seconds != played.Seconds || wait < 0 || wait > longest {
 			break
 		}
 		t.clock.observe(wait)
@@ -138,8 +139,12 @@ func (t *timeline) playSteadily(items []item, packets []traffic.Packet) (n int) 
 	return n
 }
 
-// moveTo brings the time to that of the next packet, unless that would pass the longest.
+// moveTo brings the time to that of the next packet, unless that would go back, or pass the longest.
 func (t *timeline) moveTo(at capture.Stamp) bool {
+	if at.Before(t.played) {
+		t.unsorted = true
+		return false
+	}
 	wait, jumps := t.gapTo(at)
 	if len(t.cuts) > 0 && t.cuts[0].packet == t.packets {
 		wait, t.cuts = t.cuts[0].length, t.cuts[1:]
@@ -303,6 +308,13 @@ func (t *timeline) mark(at capture.Stamp) {
 		t.lead = min(own.Sub(capture.Stamp{}), units.MaxTime)
 	}
 	t.marks = append(t.marks, Mark{t.now + t.lead, own})
+}
+
+func (t *timeline) whyStopped() error {
+	if t.unsorted {
+		return fault.Input("%s: %w", t.path, ErrUnsorted).Advise("let nothing write to it during a run")
+	}
+	return t.tooLong()
 }
 
 func (t *timeline) tooLong() error {

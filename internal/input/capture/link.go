@@ -78,10 +78,16 @@ func mac(b []byte) LinkAddress {
 }
 
 func (h *Headers) ethernet(b []byte) {
-	if len(b) >= 14 {
-		h.LinkDestination, h.LinkSource = mac(b[:6]), mac(b[6:12])
-		h.typed(be16(b[12:14]), b[14:])
+	if len(b) < 14 {
+		return
 	}
+	h.LinkDestination, h.LinkSource = mac(b[:6]), mac(b[6:12])
+	if len(b) >= 34 && be16(b[12:]) == 0x0800 && b[14]>>4 == 4 { // The usual frame is spared two calls.
+		h.network = uint32(len(b) - 14)
+		h.ipv4(b[14:])
+		return
+	}
+	h.typed(be16(b[12:14]), b[14:])
 }
 
 // sentByHost is the packet type of a cooked header for a packet on its way out.

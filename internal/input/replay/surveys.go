@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"os"
 	"sync"
 	"time"
@@ -54,8 +55,18 @@ func (s *Surveys) Take(ctx context.Context, f Files, job demand.Script, occupanc
 	return survey, err
 }
 
-// survey reads the source once, and a capture that turns out to need repairs once more with them.
+// survey takes a capture to be in order of time, as most are, and starts again if it is not.
 func (f Files) survey(ctx context.Context, occupancy func(units.Size) float64) (Survey, error) {
+	hopeful := f
+	hopeful.Repairs = pcap.AssumeSorted()
+	if survey, err := hopeful.surveyAndRepair(ctx, occupancy); !errors.Is(err, pcap.ErrUnsorted) {
+		return survey, err
+	}
+	return f.surveyAndRepair(ctx, occupancy)
+}
+
+// surveyAndRepair reads the source once, and a capture that turns out to need repairs once more with them.
+func (f Files) surveyAndRepair(ctx context.Context, occupancy func(units.Size) float64) (Survey, error) {
 	player, err := f.Open(true)
 	if err != nil {
 		return Survey{}, err
@@ -71,7 +82,7 @@ func (f Files) survey(ctx context.Context, occupancy func(units.Size) float64) (
 	}
 	if !f.Repairs.Needed() {
 		if f.Repairs = capture.Repairs(f.Traffic.Load > 0); f.Repairs.Needed() {
-			return f.survey(ctx, occupancy)
+			return f.surveyAndRepair(ctx, occupancy)
 		}
 		survey.Repairs = f.Repairs
 	}
