@@ -12,7 +12,7 @@ import (
 const (
 	mostMoments = 5
 	remembered  = 32 // packets that each output last sent, among which a lost one's rivals are sought
-	mostOpen    = 8  // moments of one output that take losses, which queues at the inputs bring out of order of birth
+	mostOpen    = 16 // moments of one output that take losses, which queues at the inputs bring out of order of birth
 	mostFlows   = 64 // of a moment, past which its filter names no addresses
 )
 
@@ -21,8 +21,11 @@ const (
 type moments struct {
 	timing  *wire.Timing
 	longest units.Time // from a moment's first loss to its last
-	outputs []output
-	worst   []moment // of those that have ended, the worst first
+	// unordered says that packets end at several nodes, in an order that depends on the engine's windows.
+	// Moments then lie on a fixed grid, and hold no rivals.
+	unordered bool
+	outputs   []output
+	worst     []moment // of those that have ended, the worst first
 }
 
 type output struct {
@@ -51,8 +54,16 @@ type moment struct {
 
 func sentOf(o *wire.Outcome) sent { return sent{o.Born, o.Start, o.Size, uint32(o.Tag), o.Input} }
 
+// takes reports whether a lost packet of a given birth belongs to a moment.
+func (ms *moments) takes(m *moment, born units.Time) bool {
+	if ms.unordered {
+		return born/(ms.longest+1) == m.first/(ms.longest+1)
+	}
+	return max(m.last, born)-min(m.first, born) <= ms.longest
+}
+
 func (ms *moments) deliver(o *wire.Outcome) {
-	if o.Marks&wire.AtEdge != 0 {
+	if o.Marks&wire.AtEdge != 0 || ms.unordered {
 		return
 	}
 	out := &ms.outputs[o.Output]
@@ -67,7 +78,7 @@ func (ms *moments) lose(o *wire.Outcome) {
 		return
 	}
 	out := &ms.outputs[o.Output]
-	i := slices.IndexFunc(out.open, func(m *moment) bool { return max(m.last, o.Born)-min(m.first, o.Born) <= ms.longest })
+	i := slices.IndexFunc(out.open, func(m *moment) bool { return ms.takes(m, o.Born) })
 	if i < 0 {
 		if len(out.open) == mostOpen {
 			ms.rank(out.open[0])

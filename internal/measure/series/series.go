@@ -73,7 +73,8 @@ func New(p *plan.Plan, s *engine.Setup, interval units.Time) *Watcher {
 		losers:   losers{counts: map[uint32]loser{}},
 		moments: moments{
 			timing: &s.Timing, outputs: make([]output, s.Outputs),
-			longest: max(s.Span/mostInResult, wire.Picoseconds(100*p.Hold)),
+			unordered: s.Layout != nil || s.Hosts.Layout != nil,
+			longest:   max(s.Span/mostInResult, wire.Picoseconds(100*p.Hold)),
 		},
 	}
 	w.inNode = crowd{lag: heldBack, peak: func(at units.Time, packets int64) {
