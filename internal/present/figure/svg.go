@@ -75,11 +75,11 @@ func paint(height vg.Length, l legend, drawing func(draw.Canvas)) Picture {
 
 var textContent = regexp.MustCompile(`>[^<>]*</text>`)
 
-// pinWidth holds a long text to the width that it was laid out at, since a reader who lacks the
-// font may get a wider one.
+// pinWidth holds a long text, or one that an exponent follows, to the width that it was laid out at,
+// since a reader who lacks the font may get a wider one.
 func pinWidth(content string) string {
 	w := lettering.Width(html.UnescapeString(strings.TrimSuffix(content[1:], "</text>")))
-	if w < width/5 {
+	if w < width/5 && !strings.HasSuffix(content, "×10</text>") {
 		return content
 	}
 	return fmt.Sprintf(` textLength="%.1f" lengthAdjust="spacingAndGlyphs"%s`, w.Points(), content)
