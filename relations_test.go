@@ -182,11 +182,13 @@ func (s scene) agree(t *testing.T, relation string, before, after map[opsemu.Qua
 	}
 }
 
-// checkOneLink compares a switch of one port with a network of one link.
+// checkOneLink compares a switch of one port with a network of one link. It leaves out the scene's own
+// network and outages.
 func (s scene) checkOneLink(t *testing.T) (checked bool) {
-	if s.Network != nil || s.Switch.Outages != nil || !s.keeps("link") {
+	if !s.keeps("link") {
 		return false
 	}
+	s.Network, s.Switch.Outages = nil, nil
 	d, err := s.With("switch.inputs=1", "link.length=480ns")
 	node := s.run(t, d, err)
 	d, err = s.With("switch.inputs=null", "link.length=480ns", "network={links: [{from: a, to: b}], directed: true}")
@@ -271,7 +273,7 @@ func TestRelations(t *testing.T) {
 			seen = append(seen, s.features...)
 			s.checkLaws(t, before)
 			count("Little", s.checkOneReplication(t, before.Design))
-			count("link", s.checkOneLink(t))
+			count("link", checked["link"] < 5*(round+1) && s.checkOneLink(t))
 			for _, rel := range relations {
 				count(rel.name, s.keeps(rel.name) && s.check(t, rel, before))
 			}
