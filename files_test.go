@@ -32,6 +32,7 @@ func TestTextFilesAreReadRightlyOrWithAWarning(t *testing.T) {
 			"model: trace", `"Time","src","dst","Length"` + "\n" + `"2024-03-01 10:00:00.000100",0,1,66` + "\n" + `"2024-03-01 10:00:00.000250",1,0,1514`,
 			"", 150 * units.Microsecond,
 		},
+		"slashes":        {"model: trace", "time,size,src,dst\n2024/03/01 10:00:00,66,0,1\n2024/03/01 10:00:00.5,66,0,1\n", "", 500 * units.Millisecond},
 		"RFC 3339":       {"model: trace", "time,size,src,dst\n2024-03-01T10:00:00Z,66,0,1\n2024-03-01T11:00:01+01:00,66,0,1\n", "", units.Second},
 		"a row of units": {"model: trace", "time,size,input,output\nus,B,-,-\n5,1500,0,1\n", "", 5 * units.Microsecond},
 		"named nodes":    {"model: flow-list", "source,target,bytes,start_us\nOslo,Rome,100,1\nRome,Bern,100,2\n", "Oslo", 2 * units.Microsecond},

@@ -10,12 +10,13 @@ import (
 // IsDate reports whether a cell of the row begins with a year and a month, or with a month and a day.
 func (r *Reader) IsDate(f Field) bool {
 	text := r.Text(f)
-	return len(text) > 10 && (text[4] == '-' && text[7] == '-' || !isDigit(text[0]) && text[3] == ' ' && isDigit(text[5]))
+	return len(text) > 10 && ((text[4] == '-' || text[4] == '/') && text[7] == text[4] || !isDigit(text[0]) && text[3] == ' ' && isDigit(text[5]))
 }
 
-// dateLayouts are those of RFC 3339, Wireshark and nfdump, and tshark. Each allows decimals of a second.
+// dateLayouts are those of RFC 3339, Wireshark and nfdump, tshark, and spreadsheets. Each allows decimals of a second.
 var dateLayouts = []string{
 	time.RFC3339, time.DateTime, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", tsharkDate,
+	"2006/01/02 15:04:05",
 }
 
 const tsharkDate = "Jan _2, 2006 15:04:05"

@@ -70,6 +70,9 @@ func readGoal(ctx context.Context, path string, o Options) (*goal.Program, error
 // and the quotes that a spreadsheet adds for spaces.
 func (g *goalReader) tokenize(line []byte) {
 	g.all = g.all[:0]
+	if bytes.Contains(line, noBreakSpace) {
+		line = bytes.ReplaceAll(line, noBreakSpace, []byte(" "))
+	}
 	for len(line) > 0 {
 		n := 1
 		switch c := line[0]; {
@@ -92,6 +95,8 @@ func (g *goalReader) tokenize(line []byte) {
 	}
 	g.tokens = g.all
 }
+
+var noBreakSpace = []byte("\u00a0")
 
 func isGoalSpace(c byte) bool { return c <= ' ' || c == ',' || c == ';' || c == '"' }
 

@@ -52,6 +52,7 @@ func TestGoalAsPeopleWriteIt(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean":         twoRanks,
 		"Windows":       "\ufeff" + strings.ReplaceAll(twoRanks, "\n", "\r\n"),
+		"a web page":    strings.ReplaceAll(twoRanks, " ", "\u00a0"),
 		"one line":      strings.ReplaceAll(twoRanks, "\n", " "),
 		"a spreadsheet": strings.NewReplacer(" ", ",", "\n", ",,\n").Replace(twoRanks),
 		"capitals":      strings.NewReplacer("calc", "CALC", "0b", "0 B", "requires", "Requires", " {", "\n{", ": ", " :\t").Replace(twoRanks),
