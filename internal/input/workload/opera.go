@@ -41,10 +41,11 @@ func (s operaShape) read(r *table.Reader, ports, wavelengths int, slots *wire.Ci
 	}
 	r.Next()
 	rows, lengths := readOperaTimes(r, ports*wavelengths)
+	counted := r.Line()
 	for row := 0; row < rows && r.Err() == nil; row++ {
 		switch {
 		case !r.Next():
-			r.Fail("the file ends after %d rows of peers, and its second line says %d; copy it again whole", row, rows)
+			r.FailAt(counted, "this line says %d rows of peers, and the file ends after %d; copy it again whole", rows, row)
 		case r.Width() != ports*wavelengths:
 			r.Fail("row %d of %d has %d peers, and not one for each of %d uplinks on %d racks; mend it, or the count of rows "+
 				"on the second line", row+1, rows, r.Width(), wavelengths, ports)
