@@ -62,6 +62,29 @@ func TestFlowsOverRelaysByHand(t *testing.T) {
 	}
 }
 
+func TestTwoHopsCarryAsMuchOverLongFibres(t *testing.T) {
+	r := designtest.Run(t, `
+switch: {inputs: 4, circuit: {routing: two-hop}}
+framing: {slot: 1.32us, guard: 120ns}
+link: {length: 10km}
+traffic: {load: 0.5, destinations: permutation}
+run: {packets: 40k, replications: 10}`)
+	designtest.Measured(t, r, opsemu.Goodput, 0.5)
+}
+
+// Port 1 reaches port 2 only on the wavelength that has failed.
+func TestTwoHopsAvoidARelayThatIsCutOff(t *testing.T) {
+	rows := designtest.Write(t, "rows.txt", "1 -1 -1 2 -1 -1\n2 -1 -1 -1 -1 -1")
+	r := designtest.Run(t, `
+switch: {inputs: 3, wavelengths: 2, outages: [{output: 2, wavelength: 1, from: 0, to: 1s}]}
+framing: {slot: 10us, guard: 1us}
+traffic: {model: flow-list}`, "switch.circuit={schedule: file, routing: two-hop, file: '"+rows+"'}",
+		"traffic.file="+designtest.Write(t, "flows.csv", "src,dst,bytes,start_ns\n0,2,1500,0"))
+	if took := *r.Metrics[opsemu.FCT].Measured; math.Abs(took-11.12e-6) > 1e-12 {
+		t.Errorf("the packet takes %v s, and its own circuit would take 11.12 µs", took)
+	}
+}
+
 func TestSchedulesThatCannotWorkAreRefused(t *testing.T) {
 	design := designtest.Write(t, "design.yaml", sprayedShale)
 	islands := "switch.circuit={schedule: file, routing: shortest, file: '" + designtest.Write(t, "rows.txt", "1 0 3 2") + "'}"

@@ -42,6 +42,7 @@ type circuitSwitch struct {
 	bulk       *tier
 	shortBelow units.Size
 	offloads   bool // some tier has two-hop routing
+	flows      bool // some packets are in flows
 	sprays     bool
 
 	used, busy []*edge               // all that were made, and those that may have packets
@@ -103,7 +104,7 @@ func (c *Config) circuitSwitches(site part.Site) func(base) *circuitSwitch {
 	return func(b base) *circuitSwitch {
 		n := &circuitSwitch{
 			buffered: buffered{base: b}, failures: &failures, behind: map[flowAt]slab.Queue{},
-			ports: make([]portMemory, b.Inputs), shared: c.placed(Shared), hosts: site.Hosts,
+			ports: make([]portMemory, b.Inputs), shared: c.placed(Shared), hosts: site.Hosts, flows: site.Flows,
 			trains: b.out.Train != nil, followers: map[slab.Handle]int64{},
 		}
 		if c.Circuit.Anticipate {

@@ -28,9 +28,12 @@ func (n *circuitSwitch) darkAt(e *edge, now units.Time) *darkness {
 
 // serve says which edge a transmitter works for from now on, if any.
 func (n *circuitSwitch) serve(t *transmitter, e *edge, now units.Time) {
-	if t.serves == e {
-		return
+	if n.flows && t.serves != e {
+		n.changeOver(t, e, now)
 	}
+}
+
+func (n *circuitSwitch) changeOver(t *transmitter, e *edge, now units.Time) {
 	if t.serves != nil {
 		n.darkAt(t.serves, now).servers--
 	}

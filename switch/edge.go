@@ -203,6 +203,10 @@ func (n *circuitSwitch) flowOf(p *wire.Packet) slab.Handle {
 
 // join puts an entry at the back of an edge's queue, or behind the others of its flow.
 func (n *circuitSwitch) join(e *edge, p *wire.Packet, now units.Time) {
+	if !n.flows {
+		n.push(&e.queue, p)
+		return
+	}
 	key := flowAt{e, n.flowOf(p)}
 	var behind slab.Queue
 	var listed bool
@@ -243,7 +247,9 @@ func (n *circuitSwitch) takeTurn(e *edge, f *fifoQueue, now units.Time, into *wi
 		return
 	}
 	*into = *n.pop(&e.queue, f)
-	n.succeed(e, into, now)
+	if n.flows {
+		n.succeed(e, into, now)
+	}
 }
 
 // pull is takeTurn for a resident flow.

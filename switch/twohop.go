@@ -18,7 +18,7 @@ func (n *circuitSwitch) offload(tier *tier, t *transmitter, now units.Time) bool
 	first := pending.next(after(*cursor, n.Outputs), tier.none)
 	for output := first; ; {
 		own := tier.edges[t.input*n.Outputs+output]
-		if f := n.offers(&own.queue, now, t.window.to-now); f != nil && n.reserve(tier, t.peer, n.store.Front(&f.Queue)) {
+		if f := n.offers(&own.queue, now, t.window.to-now); f != nil && n.reserve(tier, t.peer, n.store.Front(&f.Queue), now) {
 			*cursor = output
 			n.takeOwn(own, f, t, now)
 			return true
@@ -30,8 +30,11 @@ func (n *circuitSwitch) offload(tier *tier, t *transmitter, now units.Time) bool
 	}
 }
 
-// reserve reports whether via has room for an entry's next packet, and if so takes it.
-func (n *circuitSwitch) reserve(tier *tier, via int, entry *wire.Packet) bool {
+// reserve reports whether via has a circuit that works and room for an entry's next packet, and if so takes the room.
+func (n *circuitSwitch) reserve(tier *tier, via int, entry *wire.Packet, now units.Time) bool {
+	if n.failures.any() && !(&calendar{n.cycle.cycle, n.failures}).works(via, int(entry.Output), now) {
+		return false
+	}
 	p, onward := *entry, n.edgeOf(tier, via, int(entry.Output))
 	p.Size = n.nextSize(entry)
 	length := n.Hold(p.Size)

@@ -31,7 +31,7 @@ func operaShapeOf(r *table.Reader) (shape operaShape, ok bool) {
 	hosts, downlinks := counts[0], counts[1]
 	shape = operaShape{uplinks: counts[2], racks: counts[3]}
 	width := len(rows[2].Cells)
-	return shape, width != operaHeadWidth || width == shape.racks*shape.uplinks && hosts == downlinks*shape.racks
+	return shape, hosts == downlinks*shape.racks && (width != operaHeadWidth || width == shape.racks*shape.uplinks)
 }
 
 func (s operaShape) read(r *table.Reader, ports, wavelengths int, slots *wire.CircuitSlots) error {
