@@ -269,7 +269,7 @@ func (r *slowRelay) take(peer *slowRelay, room int) *parcel {
 }
 
 // playRotor goes tick by tick, and returns how many packets were relayed. An idle port looks for work
-// when its window opens, when it has sent a packet, and when one reaches it.
+// when its window opens, when it has sent a packet, and when one of its own or one for its peer reaches it.
 func playRotor(parcels []*parcel) (relayed int) {
 	var ports [slowPorts]slowRelay
 	for now, unsent := 0, len(parcels); unsent > 0; now++ {
@@ -281,7 +281,7 @@ func playRotor(parcels []*parcel) (relayed int) {
 				r.sending, looks[i] = nil, true
 				if r.peer != p.output {
 					ports[r.peer].relayed[p.output] = append(ports[r.peer].relayed[p.output], p)
-					looks[r.peer] = true
+					looks[r.peer] = looks[r.peer] || p.output == (r.peer+1+now/slowSlot%(slowPorts-1))%slowPorts
 					relayed++
 				}
 			}
