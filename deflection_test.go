@@ -20,13 +20,8 @@ const byteTime = 80 * units.Picosecond
 // Only their Time, Size, Input and Output are read. No two may share a time and an input.
 func replayTrace(t *testing.T, design string, packets []opsemu.Departure) []opsemu.Departure {
 	t.Helper()
-	trace := []string{"time_ps,size,input,output"}
 	byTime := func(a, b opsemu.Departure) int { return cmp.Compare(a.Time, b.Time) }
-	for _, p := range slices.SortedFunc(slices.Values(packets), byTime) {
-		trace = append(trace, fmt.Sprintf("%d,%d,%d,%d", p.Time, p.Size, p.Input, p.Output))
-	}
-	file := designtest.Write(t, "trace.csv", strings.Join(trace, "\n"))
-	_, departures := designtest.Record(t, design, "traffic.model=trace", "traffic.file="+file)
+	_, departures := designtest.Record(t, design, traceOf(t, slices.SortedFunc(slices.Values(packets), byTime))...)
 	if len(departures) != len(packets) {
 		t.Fatalf("%d packets were offered, and %d left", len(packets), len(departures))
 	}
