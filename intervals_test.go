@@ -26,7 +26,7 @@ func TestIntervalsCoverTheExactLossUnderBursts(t *testing.T) {
 		least, most float64 // coverage
 	}{
 		{"replications", nil, 0.95, 0.95},
-		{"time batches", []string{"run.replications=1"}, 0.95, 0.95},
+		{"time batches", []string{"run.replications=1"}, 0.95, 0.98},
 		{"few episodes", []string{"traffic.load=0.03", "run.packets=4k"}, 0.95, 1},
 		{"Pareto bursts", []string{"switch.fdl=null", "traffic.burst_shape=1.2", "run.packets=10k"}, 0.95, 1},
 	} {

@@ -43,6 +43,21 @@ func Ratio(samples []Sample) Estimate {
 	return e
 }
 
+// SerialRatio is Ratio for samples in order of time, whose neighbours may be alike. It also joins them
+// in fours, and takes the error that gives the wider interval.
+func SerialRatio(samples []Sample) Estimate {
+	joined := make([]Sample, (len(samples)+3)/4)
+	for i, s := range samples {
+		joined[i/4].Sum += s.Sum
+		joined[i/4].Weight += s.Weight
+	}
+	e := Ratio(samples)
+	if long := Ratio(joined); long.Samples > 2 && long.HalfWidth() > e.HalfWidth() {
+		e.Error, e.Samples = long.Error, long.Samples
+	}
+	return e
+}
+
 // HalfWidth returns half the width of the 95% interval.
 func (e Estimate) HalfWidth() float64 { return e.Margin(0.975) }
 

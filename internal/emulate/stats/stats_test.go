@@ -92,3 +92,15 @@ func TestIntervalsAgreeWithTables(t *testing.T) {
 		near("the high bound on a count", high, want[1])
 	}
 }
+
+// Each of five values lasts for four samples, so there are only five independent ones.
+func TestSamplesThatAreAlikeCountAsFewer(t *testing.T) {
+	var samples []stats.Sample
+	for i := range 20 {
+		samples = append(samples, stats.Sample{Sum: float64(i / 4), Weight: 1})
+	}
+	want := 2.7764 * math.Sqrt(2.5/5)
+	if e := stats.SerialRatio(samples); e.Value != 2 || math.Abs(e.HalfWidth()-want) > 1e-3 {
+		t.Errorf("got %v ± %v, want 2 ± %v", e.Value, e.HalfWidth(), want)
+	}
+}

@@ -22,7 +22,7 @@ func (s *series) update() {
 		for _, sample := range samples {
 			metric.Samples = append(metric.Samples, result.Sample(sample))
 		}
-		if e := stats.Ratio(samples); e.Samples > 0 {
+		if e := s.estimate(samples); e.Samples > 0 {
 			if whole := s.sample(q, &s.sum); s.certain(q) && !isJobTime(q) {
 				e.Value = whole.Sum / whole.Weight // without the rounding of its equal parts
 			}
@@ -33,6 +33,14 @@ func (s *series) update() {
 		}
 		s.Metrics[q] = metric
 	}
+}
+
+// estimate allows for the memory that steady traffic keeps from one batch of time to the next.
+func (s *series) estimate(samples []stats.Sample) stats.Estimate {
+	if len(s.shares) == 1 && !s.plan.Setup.Once {
+		return stats.SerialRatio(samples)
+	}
+	return stats.Ratio(samples)
 }
 
 // samples returns a term for each batch.
