@@ -89,7 +89,9 @@ func TestWhereTheTimeWent(t *testing.T) {
 		"a busy port does not change": {quick + listedJob + "}", two + "0 2 1500000 230000\n", [5]float64{230, 120, 90}},
 		"only the earliest counts":    {quick + listedJob + "}", two + "0 2 1500 500000\n0 3 1500000 501000\n", [5]float64{501, 120, 99.12}},
 		"an output's earliest too":    {quick + listedJob + "}", two + "1 2 1500 500000\n3 2 1500000 501000\n", [5]float64{501, 120, 99.12}},
-		"calcs in a row are known":    {quick + listedJob + "}", chain, [5]float64{160, 240, 100}},
+		"a flow that awaits an acknowledgement keeps its circuit": {quick + "link: {length: 10us}\n" + listedJob + ", window: 1500B}",
+			"0 1 4500 0\n0 2 1500 230000\n", [5]float64{230, 0.12, 10.36, 0, 10}},
+		"calcs in a row are known": {quick + listedJob + "}", chain, [5]float64{160, 240, 100}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, whole := runJob(t, c.design, c.file), 0.0

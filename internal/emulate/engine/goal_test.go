@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"opsemu.example/opsemu"
+	"opsemu.example/opsemu/internal/designtest"
 	"opsemu.example/opsemu/internal/emulate/engine"
 	"opsemu.example/opsemu/internal/emulate/tally"
 	"opsemu.example/opsemu/internal/emulate/wire"
@@ -291,4 +292,34 @@ func TestRandomGoalJobsAndWindowsAgreeWithASlowSimulator(t *testing.T) {
 			t.Fatalf("it took %v, of which %+v, want %v for\n%s", share.Took, share.Chain, last, text)
 		}
 	})
+}
+
+func TestAnticipatedJobsDoNotDependOnTheEnginesWindows(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 24 {
+		_, job := drawGoal(random, 4)
+		design := fmt.Sprintf("switch: {inputs: 4, wavelengths: %d, circuit: {schedule: %s, anticipate: true}}\n"+
+			"framing: {slot: 500ns, guard: 100ns}\nlink: {length: %dns}\n"+
+			"traffic: {model: flow-list, time_unit: ps, resident: %v, window: %s, hosts_per_port: %s, file: %s}",
+			1+random.IntN(2), []string{"demand, control_delay: 300ns", "max-weight", "eclipse"}[i%3], 50*random.IntN(2),
+			random.IntN(2) == 0, []string{"null", "3kB"}[random.IntN(2)], []string{"null", "2"}[random.IntN(2)],
+			designtest.Write(t, "job.goal", job))
+		p, err := planOf(t.Context(), designtest.Load(t, design))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var plays [2]string
+		for window := range plays {
+			p.Setup.Window, p.Setup.PacketByPacket = window, window == 1
+			run := engine.New(&p.Setup, engine.Observer{})
+			if err := run.Add(t.Context(), 1); err != nil {
+				plays[window] = err.Error() // The job may deadlock.
+			} else {
+				plays[window] = figures(run)
+			}
+		}
+		if plays[0] != plays[1] {
+			t.Fatalf("the figures differ for\n%s\n%s", design, job)
+		}
+	}
 }
