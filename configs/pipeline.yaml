@@ -2,11 +2,11 @@
 # Group: Circuits and jobs
 #
 # The job is pipeline and data parallel. Its ranks compute for longer than a circuit takes to change.
-# Try: opsemu sweep, with --metric time_circuit; and the example pipeline-fat-tree
+# Try: opsemu sweep, with --metric time_circuit; or opsemu compare, with the example pipeline-fat-tree
 name: A training job on slow circuits
 
 switch:
-  inputs: 6
+  inputs: 16                # as many as the fat tree has hosts; the job takes the first six
   rate: 400Gbps
   circuit: {schedule: eclipse, anticipate: true}
 

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,16 +12,16 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// A fabric is what a design's arrivals may depend on, besides its traffic section and its seed.
+// A fabric is what a design's arrivals may depend on, besides its ports, its traffic section and its seed.
 type fabric struct {
-	inputs, outputs, wavelengths units.Count
-	rate                         units.Rate
-	slot, guard                  units.Time // as the sources see them: a circuit's see neither
+	wavelengths units.Count
+	rate        units.Rate
+	slot, guard units.Time // as the sources see them: a circuit's see neither
 }
 
 func fabricOf(d opsemu.Design) fabric {
 	s := keys.WithDefaults(d.Switch)
-	f := fabric{inputs: s.Inputs, outputs: cmp.Or(s.Outputs, s.Inputs), wavelengths: s.Wavelengths, rate: s.Rate}
+	f := fabric{wavelengths: s.Wavelengths, rate: s.Rate}
 	if !part.NodeOf(s).Circuits {
 		f.slot, f.guard = d.Framing.Slot, d.Framing.Guard
 	}
@@ -54,8 +53,6 @@ func sameArrivals(t traffic.Config, first, other fabric, firstFile string) error
 		first, other string
 		why, or      string
 	}{
-		{true, "switch.inputs", first.inputs.String(), other.inputs.String(), "each packet names its ports", ""},
-		{true, "switch.outputs", first.outputs.String(), other.outputs.String(), "each packet names its ports", ""},
 		{perChannel, "switch.wavelengths", first.wavelengths.String(), other.wavelengths.String(),
 			drawn + " gives each wavelength its own packets", ", or replay a file by its own ports"},
 		{inSlots, "framing.slot", slot(first), slot(other), drawn + " times its packets by the slot", otherModel},
@@ -100,8 +97,8 @@ func fit(d *opsemu.Design, first fabric) (notes []string) {
 		notes = append(notes, note)
 	}
 	if other != first && part.SourceOf(d.Traffic).Flows {
-		notes = append(notes, "the same flows start at the same times, "+
-			"but its inputs send their packets at another pace. Only fct counts the wait for that, so judge by fct.")
+		notes = append(notes, "it gets the same flows, but its inputs send their packets at another pace, "+
+			"so judge by fct or completion_time.")
 	}
 	return notes
 }

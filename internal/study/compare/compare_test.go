@@ -153,6 +153,32 @@ func TestARotorAgainstDelayLines(t *testing.T) {
 	}
 }
 
+func TestANetworkAgainstSingleSwitches(t *testing.T) {
+	const fabric = "{network: {topology: leaf-spine, leaves: 2, spines: 1, hosts: %d}, link: {length: 1m}, traffic: " + smooth + "}"
+	paths := files(t, fmt.Sprintf(fabric, 2), rotor, "{switch: {inputs: 4}}")
+	c := compared(t, paths)
+	says(t, c, "b has a lower loss", "a is a network, so no port sends to itself")
+	want := arrivalsOf(t, c.Results[0].Design)
+	for _, r := range c.Results[1:] {
+		if got := arrivalsOf(t, r.Design); !slices.Equal(got, want) || len(want) < 500 {
+			t.Errorf("the network saw %d packets and the switch %d, which are not the same", len(want), len(got))
+		}
+	}
+	job := compared(t, paths[:2], "traffic={model: all-reduce, message: 6kB}", "run=null")
+	if answer := job.answer(1); !strings.Contains(answer, "completion_time") || strings.Contains(answer, "goodput") {
+		t.Errorf("a job's answer is %q", answer)
+	}
+	for phrase, network := range map[string]string{
+		"b.yaml: network.endpoints: this design has 6": fmt.Sprintf(fabric, 3),
+		"cannot reach others":                          "{network: {topology: line, nodes: 4, directed: true}, link: {length: 1m}}",
+	} {
+		_, err := Load(t.Context(), files(t, lines(1, smooth), network))
+		if !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), phrase) {
+			t.Errorf("got %v, want bad input that says %q", err, phrase)
+		}
+	}
+}
+
 // arrivalsOf lists the packets of a design's first replication, none of which may be for its own port.
 func arrivalsOf(t *testing.T, d opsemu.Design) (packets []string) {
 	_, err := opsemu.Runner{Departures: func(p opsemu.Departure) error {

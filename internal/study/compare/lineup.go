@@ -42,6 +42,9 @@ func Load(ctx context.Context, paths []string, changes ...string) (*Lineup, erro
 				Advise("set it to plain, or use sweep")
 		}
 	}
+	if err := matchPorts(l.Designs, paths); err != nil {
+		return nil, err
+	}
 	if part.SourceOf(first.Traffic).Once {
 		l.warnings = append(l.warnings,
 			"The traffic plays once, so goodput is taken over the longest time that any design needed.")
@@ -71,15 +74,15 @@ func namesOf(paths []string) []string {
 func (l *Lineup) add(path, firstPath string, changes []string) error {
 	first, name := l.Designs[0], l.names[len(l.Designs)]
 	arrivals := first.Traffic
-	arrivals.SkipSelf = false                    // a circuit refuses the key
+	arrivals.SkipSelf = false                    // a circuit or a network refuses the key
 	own, ownErr := opsemu.Load(path, changes...) // its keys are there even if they are too few to run
 	given, treated := own.Given(), own.Traffic
 	switch {
-	case ownErr != nil && isBlank(given.Switch): // the file could not be decoded
+	case ownErr != nil && hasNoNode(given): // the file could not be decoded
 		return ownErr
 	case isBlank(given.Traffic):
 		treated = arrivals
-	case isBlank(own.Switch): // a change names a class that only the first design has
+	case hasNoNode(own): // a change names a class that only the first design has
 		treated = given.Traffic
 	}
 	section, err := withPolicies(arrivals, treated)
@@ -88,10 +91,6 @@ func (l *Lineup) add(path, firstPath string, changes []string) error {
 	}
 	shared := []string{"traffic=" + string(section), fmt.Sprint("seed=", first.Seed)}
 	d, err := opsemu.Load(path, slices.Concat(changes, shared)...)
-	if err == nil && (d.Network == nil) != (first.Network == nil) {
-		return fault.Key(path+": network", "a network and a single switch cannot see the same arrivals").
-			Advise("give every design a network section or none, or use sweep, which needs no pairing")
-	}
 	if err != nil && (ownErr == nil || ownErr.Error() != err.Error()) {
 		return fmt.Errorf("with the traffic of %s, %w", firstPath, err)
 	} else if err != nil {
@@ -114,16 +113,23 @@ func (l *Lineup) add(path, firstPath string, changes []string) error {
 	return nil
 }
 
+// hasNoNode reports whether a design describes neither a switch nor a network.
+func hasNoNode(d opsemu.Design) bool { return isBlank(d.Switch) && d.Network == nil }
+
 // skipSelf keeps every port from sending to itself, if one design must.
 func (l *Lineup) skipSelf() {
-	isCircuit := func(d opsemu.Design) bool { return part.NodeOf(d.Switch).Circuits }
-	asked, circuit := l.Designs[0].Traffic.SkipSelf, slices.IndexFunc(l.Designs, isCircuit)
+	neverSelf := func(d opsemu.Design) bool { return d.Network != nil || part.NodeOf(d.Switch).Circuits }
+	asked, cause := l.Designs[0].Traffic.SkipSelf, slices.IndexFunc(l.Designs, neverSelf)
 	for i, d := range l.Designs {
-		l.Designs[i].Traffic.SkipSelf = (asked || circuit >= 0) && !isCircuit(d)
+		l.Designs[i].Traffic.SkipSelf = (asked || cause >= 0) && !neverSelf(d)
 	}
 	skips := func(d opsemu.Design) bool { return d.Traffic.SkipSelf }
-	if !asked && circuit >= 0 && slices.ContainsFunc(l.Designs, skips) {
-		l.warnings = append(l.warnings, fmt.Sprintf("%s is a circuit switch, so no port sends to itself in any design.",
-			l.names[circuit]))
+	if asked || !slices.ContainsFunc(l.Designs, skips) {
+		return
 	}
+	kind := "a circuit switch"
+	if l.Designs[cause].Network != nil {
+		kind = "a network"
+	}
+	l.warnings = append(l.warnings, fmt.Sprintf("%s is %s, so no port sends to itself in any design.", l.names[cause], kind))
 }

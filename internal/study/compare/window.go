@@ -68,11 +68,6 @@ func (l *Lineup) shareWindow(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if own, first := r.Endpoints(), cmp.Or(append(alone, r)...).Endpoints(); own != first {
-			return fault.Key(l.names[len(alone)]+": network.endpoints",
-				"this design has %d and %s has %d, so the two cannot see the same arrivals", own, l.names[0], first).
-				Advise("make them equal, or use sweep")
-		}
 		alone, durations = append(alone, r), append(durations, r.Design.Run.Duration)
 	}
 	if slices.Contains(durations, 0) { // one plays its traffic to the end

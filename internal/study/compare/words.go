@@ -16,6 +16,9 @@ import (
 func (c *Comparison) answer(design int) string {
 	var clauses []string
 	for _, g := range c.leading() {
+		if g.Quantity == opsemu.Goodput && c.bothComplete(design) {
+			continue // over one time, two jobs that complete have the same goodput however long each takes
+		}
 		clauses = append(clauses, c.clause(design, g))
 	}
 	text := fmt.Sprintf("Beside %s, %s has %s.", c.Names[0], c.Names[design], show.List(clauses))
@@ -28,6 +31,14 @@ func (c *Comparison) answer(design int) string {
 		text += " A run has not settled, so these figures may be far off."
 	}
 	return text
+}
+
+// bothComplete reports whether a design and the first both deliver a whole job, and nothing else.
+func (c *Comparison) bothComplete(design int) bool {
+	job := show.Gauge{Quantity: opsemu.CompletionTime}
+	_, timed := c.Difference(design, job)
+	goodput, _ := c.Difference(design, show.Gauge{Quantity: opsemu.Goodput})
+	return timed && goodput.Verdict == Same && slices.Contains(c.leading(), job)
 }
 
 func (c *Comparison) clause(design int, g show.Gauge) string {
