@@ -254,7 +254,7 @@ func TestCircuitsByHand(t *testing.T) {
 		"spare time relays":       {node(Circuit{Routing: TwoHop}), four, []string{"2 5 15 32"}},
 		"a relay bridges a gap":   {node(Circuit{Schedule: FromFile, Routing: TwoHop}, ring), [][5]int{{0, 3, 0, 2}}, []string{"3"}},
 		"a rotor sleeps":          {failing(node(Circuit{})), four[:1], []string{"1000000000000002"}},
-		"a two-hop rotor sleeps":  {failing(node(Circuit{Routing: TwoHop})), four[:1], []string{"1000000000000012"}},
+		"a two-hop rotor sleeps":  {failing(node(Circuit{Routing: TwoHop})), four[:1], []string{"1000000000000002"}},
 		"demand sleeps and plans": {failing(node(Circuit{Schedule: Demand, ControlDelay: 35})), four[:1], []string{"1000000000000002"}},
 	})
 }
