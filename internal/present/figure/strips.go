@@ -180,7 +180,7 @@ func (s stripPlotter) Plot(c draw.Canvas, _ *plot.Plot) {
 	for _, m := range s.Marks {
 		c.FillPolygon(markColour, bar(Level{m.From, m.To, s.y.max}))
 		head := at((m.From+m.To)/2, s.y.max)
-		place := around(head, 3)
+		place := around(head, lettering.Width(m.Name)) // any closer, and two names would read as one number
 		if s.top && !slices.ContainsFunc(named, func(other vg.Rectangle) bool { return overlap(place, other) }) {
 			c.FillText(lettering, head.Add(vg.Point{X: -lettering.Width(m.Name) / 2, Y: 1}), m.Name)
 			named = append(named, place)
