@@ -213,6 +213,14 @@ func TestAJobMeetsSettledBackground(t *testing.T) {
 	runsAgain(t, r)
 }
 
+// These queues take some 100 µs to fill, which is little beside a trial, and much beside the job.
+func TestAJobWaitsOutABriefRise(t *testing.T) {
+	d, err := designtest.Load(t, headOfLine+overBackground(0.58)).Resolve(t.Context())
+	if err != nil || *d.Run.Warmup < 200*units.Microsecond {
+		t.Errorf("%v, with the run %+v", err, d.Run)
+	}
+}
+
 func TestAnOutageCountsFromTheEndOfTheWarmUp(t *testing.T) {
 	const design = slots + "switch: {inputs: 1, outages: [{output: 0, from: 1.2us, to: 2.4us}]}\n" +
 		"traffic: {model: bernoulli, load: 1}\nrun: {packets: 100, replications: 1, warmup: 12us}"

@@ -184,7 +184,16 @@ func (p *Sized) chooseWarmup(span float64) float64 {
 	if p.lengthIsSet() || p.Queues.Growing != nil {
 		most = freeWarmup / p.costliness() / p.Rate / n
 	}
-	return min(p.needs.warmup, max(most, span)+p.needs.lead)
+	return min(max(p.needs.warmup, p.jobWarmup()), max(most, span)+p.needs.lead)
+}
+
+// jobWarmup returns the least warm-up before a job. A job meets the queues as they are at one moment, so
+// it must not start within a rise that is too brief for the trial to see.
+func (p *Sized) jobWarmup() float64 {
+	if !p.Mixed() {
+		return 0
+	}
+	return min(trialPackets/trialReplications/2/p.Rate, float64(units.MaxTime)/8)
 }
 
 // setTimes rounds a warm-up and a measured time to the design's slots and cycles, and makes them the run's.
