@@ -64,7 +64,7 @@ func remakeExample(t testing.TB, name string) {
 	call(t, 0, "init", name)
 	args := []string{"run", name + ".yaml", "--set", "contracts=null"}
 	if _, err := opsemu.Load(args[1], "run.packets=500"); err == nil {
-		args = append(args, "--set", "run.packets=500", "--set", "run.replications=2", "--set", "run.method=plain")
+		args = append(args, "--set", "run=null", "--set", "run.packets=500", "--set", "run.replications=2", "--set", "run.max_packets=500k")
 	}
 	given, _ := os.ReadFile(args[1])
 	if page := remade(t, 0, args...); strings.Contains(page, "warmup:") != strings.Contains(string(given), "warmup:") {

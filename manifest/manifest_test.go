@@ -50,7 +50,7 @@ func project(t testing.TB, changes ...string) Spec {
 switch: {inputs: 2, fdl: {lines: 2}}
 framing: {slot: 128ns, guard: 8ns}
 traffic: {model: bernoulli, destinations: matrix, matrix_file: data/loads.txt}
-run: {packets: 20k}
+run: {packets: 20k, replications: 20}
 contracts: {loss_max: 1e-6}
 conditions: "25 °C, <C band> \u2028"
 `))

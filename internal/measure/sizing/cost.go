@@ -8,9 +8,10 @@ import (
 // Costs are nanoseconds of one nominal core. They follow from the design alone, so a run has the same
 // length on any machine.
 const (
-	packetCost = 40  // through one plain node
-	hopCost    = 160 // through each further node
-	returnCost = 600 // more, where senders hear of their packets, and so the ports and the node take turns
+	packetCost  = 40  // through one plain node
+	packingCost = 200 // into a slot or a burst that it shares, and out again
+	hopCost     = 160 // through each further node
+	returnCost  = 600 // more, where senders hear of their packets, and so the ports and the node take turns
 
 	defaultCost = 30e9 // of a run whose length is not set, with its reruns
 )
@@ -24,6 +25,9 @@ func (p *Sized) costliness() float64 {
 	cost := packetCost + hopCost*(hops-1) + p.matchingCost()
 	if p.Any(func(m *plan.Member) bool { return m.Offer.ResendAfter > 0 || m.Offer.Window > 0 }) {
 		cost += returnCost
+	}
+	if p.Setup.Packed {
+		cost += packingCost
 	}
 	return cost / packetCost
 }

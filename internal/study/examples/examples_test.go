@@ -31,7 +31,7 @@ func TestEveryExampleRunsFromAnEmptyFolder(t *testing.T) {
 				t.Fatal(err)
 			}
 			if design.Run.Packets > 0 {
-				design.Run = opsemu.RunConfig{Packets: 20_000, Replications: 2}
+				design.Run = opsemu.RunConfig{Packets: 20_000, Replications: 2, MaxPackets: 1e6}
 			}
 			result, err := opsemu.Run(t.Context(), design)
 			if err != nil {
