@@ -45,7 +45,7 @@ type Choice string
 
 // The choices of wavelength.
 const (
-	OwnIfFree Choice = "own-if-free" // its own if it needs no delay there, else as MinGap
+	OwnIfFree Choice = "own-if-free" // its own if it needs no delay there or, on slots, leaves no gap; else as MinGap
 	MinGap    Choice = "min-gap"     // the smallest gap in front: LAUC, or with void filling LAUC-VF
 	OwnFirst  Choice = "own-first"   // its own, else a random one
 	Random    Choice = "random"

@@ -121,6 +121,8 @@ func (x *crossbar) place(p *wire.Packet, now units.Time) {
 		start, wavelength, ok = output.Fit(p.At, length, own, own+1)
 	case x.choice == OwnFirst && start > p.At && output.Free(start, length, own):
 		wavelength = own
+	case x.choice == OwnIfFree && x.Slot > 0 && start > p.At && leavesNoGap(output, start, length, own):
+		wavelength = own // On slots such ties are common, and another wavelength would only waste a converter.
 	case !x.choice.leavesLeastGap():
 		x.free = output.AllFree(x.free[:0], start, length, from, to)
 		wavelength = int(x.pick())
@@ -134,6 +136,11 @@ func (x *crossbar) place(p *wire.Packet, now units.Time) {
 		p.Marks |= wire.Contended
 	}
 	x.book(p, now, span{start, start + length}, wavelength)
+}
+
+// leavesNoGap reports whether a packet fits on a wavelength at start, and no earlier by the least amount.
+func leavesNoGap(output wire.Scheduler, start, length units.Time, wavelength int) bool {
+	return output.Free(start, length, wavelength) && !output.Free(start-1, length, wavelength)
 }
 
 // pick chooses among the free wavelengths.

@@ -42,7 +42,7 @@ func (x *slowCrossbar) best(p wire.Packet, reach int) (start units.Time, best []
 			gap, ok := x.gap(p, p.At+delay, w)
 			switch x.Conversion.Choice {
 			case "", OwnIfFree:
-				if delay == 0 && w == p.Wavelength {
+				if w == p.Wavelength && (delay == 0 || x.Slot > 0 && gap == 0) {
 					gap = -1
 				}
 			case OwnFirst:
