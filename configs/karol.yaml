@@ -13,7 +13,7 @@ framing: {slot: 120ns}
 
 traffic: {model: bernoulli, load: 1}
 
-run: {packets: 2M}
+run: {packets: 1M}
 
 sweep:
   - {key: switch.inputs, values: [2, 8, 128]}

@@ -13,4 +13,4 @@ framing: {slot: 120ns}
 
 traffic: {model: bernoulli, load: 0.99}
 
-run: {packets: 20M, replications: 3, warmup: 40ms}
+run: {packets: 4M, replications: 2, warmup: 60ms}
