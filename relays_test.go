@@ -34,9 +34,10 @@ func TestFlowsOverRelaysByHand(t *testing.T) {
 		changes []string
 		first   float64 // microseconds, of the flow that is quickest
 	}{
-		"three hops now":            {"0,3,1500,2000", nil, 3 * 0.22},
-		"one hop now and one later": {"0,3,1500,2000", []string{"switch.circuit.max_hops=2"}, 9.22},
-		"a short flow goes first":   {"0,1,3000000,0\n0,1,1500,2000", short, 0.08 + 0.22},
+		"three hops now":              {"0,3,1500,2000", nil, 3 * 0.22},
+		"one hop now and one later":   {"0,3,1500,2000", []string{"switch.circuit.max_hops=2"}, 9.22},
+		"a flow at the limit is bulk": {"0,3,1500,2000", []string{"switch.circuit={short_flows: {below: 1500B}}"}, 19.22},
+		"a short flow goes first":     {"0,1,3000000,0\n0,1,1500,2000", short, 0.08 + 0.22},
 		// Two racks send at twice the rate of one host, whose queue holds about 4 µs of their packets by then.
 		"and first at its host": {"0,2,3000000,0\n1,2,3000000,0\n3,2,1500,5000", append(short, "switch.wavelengths=7",
 			"traffic.hosts_per_port=1"), 0.22},

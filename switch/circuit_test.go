@@ -89,12 +89,32 @@ func (c *slowCircuits) arrive(arrivals []wire.Packet) {
 		c.sending[r] = c.unfinished(sending)
 	}
 	for _, p := range arrivals {
-		if r := (route{int(p.Input), int(p.Output)}); c.fits(p, c.waiting[r], c.sending[r]) {
+		if r := (route{int(p.Input), int(p.Output)}); c.fits(p, c.sharingWith(r)...) {
 			c.waiting[r] = append(c.waiting[r], p)
 		} else {
 			c.settle(p, wire.BufferFull)
 		}
 	}
+}
+
+// sharingWith returns the packets that count against the limit of a pair's queue.
+func (c *slowCircuits) sharingWith(r route) (held [][]wire.Packet) {
+	for to := range int(c.Outputs) {
+		if other := (route{r.from, to}); other == r || c.placed(Shared) {
+			held = append(held, c.waiting[other], c.sending[other])
+		}
+	}
+	return held
+}
+
+func (c *slowCircuits) mostAtAPort() units.Size {
+	bytes := make([]units.Size, c.Inputs)
+	for r, queue := range c.waiting {
+		for _, p := range queue {
+			bytes[r.from] += units.Size(p.Size)
+		}
+	}
+	return slices.Max(bytes)
 }
 
 func (c *slowCircuits) send() {
@@ -114,10 +134,19 @@ func (c *slowCircuits) send() {
 func TestFixedSchedulesAgreeWithASlowOne(t *testing.T) {
 	for _, schedule := range []Schedule{Rotor, FromFile} {
 		t.Run(string(schedule), rapid.MakeCheck(func(t *rapid.T) {
-			c := drawCircuits(t, Circuit{Schedule: schedule}).followCircuits(t)
+			s := drawCircuits(t, Circuit{Schedule: schedule})
+			if s.Buffer != nil {
+				s.Buffer.Placement = oneOf(t, AtOutput, Shared)
+			}
+			c := s.followCircuits(t)
+			var portBytes units.Size
 			for arrivals := range c.instants {
 				c.arrive(arrivals)
 				c.send()
+				portBytes = max(portBytes, c.mostAtAPort())
+			}
+			if c.backlog.PortBytes != portBytes {
+				t.Fatalf("at most %d bytes wait at a port, and the node says %d", portBytes, c.backlog.PortBytes)
 			}
 		}))
 	}

@@ -79,7 +79,7 @@ func (s *relayScene) Carry(o *wire.Outcome, port int, _ int64) bool {
 	return port != int(j.Output) || j.Via != wire.Nowhere
 }
 
-func (s *relayScene) relay(t *rapid.T) wire.Backlog {
+func (s *relayScene) relay(t failer) wire.Backlog {
 	s.ways, s.dropped = map[slab.Handle][]hop{}, map[slab.Handle]bool{}
 	out := &wire.Outbox{Carrier: s, Receive: func(outcomes []wire.Outcome) {
 		for _, o := range outcomes {
@@ -93,11 +93,11 @@ func (s *relayScene) relay(t *rapid.T) wire.Backlog {
 	shape := wire.Fabric{Inputs: int(s.Inputs), Outputs: int(s.Outputs), Wavelengths: int(s.Wavelengths), Timing: wire.Timing{PerByte: 1}}
 	blueprint, err := s.Traits().Build(part.Site{Fabric: shape, Circuits: s.circuits, Delay: s.delay})
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	node := blueprint.New(random.Seed{Design: s.seed}.Stream(random.Node, 0), out)
 	if err := node.Advance(slices.Clone(s.arrivals), units.Second); err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	out.Flush()
 	backlog, _ := node.Backlog()
@@ -244,6 +244,32 @@ func TestShortestTakesTheFewestHops(t *testing.T) {
 			}
 		}
 	})
+}
+
+// burstOn returns the ways of some packets of 4 bytes that come at once, under rows of 8 ps with no guard.
+func burstOn(t *testing.T, routing Routing, rows [][]int, output, packets int) map[slab.Handle][]hop {
+	ports := units.Count(len(rows[0]))
+	s := &relayScene{scene: &scene{circuits: wire.CircuitSlots{Slot: 8, Rows: rows}}}
+	s.Config = Config{Inputs: ports, Outputs: ports, Wavelengths: 1, Circuit: &Circuit{Schedule: FromFile, Routing: routing}}
+	for range packets {
+		s.add(0, 4, 0, output, 0)
+	}
+	s.relay(t)
+	return s.ways
+}
+
+func TestAPacketThatMissesItsWindowChoosesAnew(t *testing.T) {
+	ways := burstOn(t, Earliest, [][]int{{1, dark, dark}, {2, dark, 1}, {dark, dark, dark}}, 1, 3)
+	if want := []hop{{0, 2, 0, 8}, {2, 1, 0, 12}}; !slices.Equal(ways[2], want) {
+		t.Errorf("the third packet takes %v, want %v", ways[2], want)
+	}
+}
+
+func TestShortestPassesOverWindowsThatAreFull(t *testing.T) {
+	ways := burstOn(t, Shortest, shaleRows(4, 2), 3, 4)
+	if first, third := ways[0][0], ways[2][0]; first.to != 1 || third.to != 2 {
+		t.Errorf("a window holds two packets, and the first and the third begin with %v and %v", first, third)
+	}
 }
 
 func TestOperaHoldsEachPairOnceAndStaysConnected(t *testing.T) {

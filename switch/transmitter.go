@@ -10,6 +10,7 @@ type transmitter struct {
 	input, wavelength int
 	peer              int // or dark
 	window            span
+	stuck             bool       // it last found nothing that fits its window
 	alarm             units.Time // of its last retry
 
 	sending wire.Packet // Size is 0 when it is idle
@@ -63,6 +64,7 @@ func (n *circuitSwitch) transmit(channel int, now units.Time) {
 		return
 	}
 	n.follow(t, now)
+	t.stuck = false
 	switch {
 	case !n.wanted(t):
 		n.serve(t, nil, now)
@@ -74,6 +76,7 @@ func (n *circuitSwitch) transmit(channel int, now units.Time) {
 		if n.hostDue != wire.Never { // The circuit is there, and a host's link is not.
 			n.serve(t, n.edgeFor(t, n.bulk), now)
 		}
+		t.stuck = true
 		next := min(t.window.to, n.hostDue)
 		if n.offloads { // A relay may have room by the next slot.
 			next = min(next, wire.RoundUp(now+1, n.cycle.Slot))
@@ -86,6 +89,17 @@ func (n *circuitSwitch) transmit(channel int, now units.Time) {
 		n.occupy(channel, now+n.Hold(t.sending.Size))
 		n.lastChange = now
 		n.send(t, now)
+		n.unstick(t, now)
+	}
+}
+
+// unstick has the other wavelengths of a circuit look again, since the next packet may fit where the last did not.
+func (n *circuitSwitch) unstick(sender *transmitter, now units.Time) {
+	for w := 0; n.Wavelengths > 1 && !n.hosts && w < n.Wavelengths; w++ {
+		channel := sender.input*n.Wavelengths + w
+		if t := &n.transmitters[channel]; t.stuck && t.peer == sender.peer {
+			n.transmit(channel, now)
+		}
 	}
 }
 

@@ -94,6 +94,15 @@ func TestABucketOfOnePacketPassesIt(t *testing.T) {
 	}
 }
 
+func TestAPacketLargerThanTheBucketIsAlwaysPoliced(t *testing.T) {
+	_, packets := designtest.Record(t, oneInput, "traffic.size_distribution=exponential", "run.packets=2k",
+		"traffic.shaper={rate: 100Gbps, bucket: 2000B, action: police}")
+	large := slices.DeleteFunc(packets, func(p opsemu.Departure) bool { return p.Size <= 2000 })
+	if passed := slices.IndexFunc(large, func(p opsemu.Departure) bool { return p.Drop != "policed" }); passed >= 0 || len(large) < 100 {
+		t.Errorf("of %d large packets, number %d was not policed", len(large), passed)
+	}
+}
+
 // A bucket of one packet is busy for the time that it takes to refill: Erlang's system of one server.
 func TestPolicedPacketsAreLostButNotBlocked(t *testing.T) {
 	result := designtest.Run(t, oneInput, "traffic.shaper={rate: 2Gbps, bucket: 1000B, action: police}")
