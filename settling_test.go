@@ -79,7 +79,7 @@ func (c settlingDesign) truth(t testing.TB, load float64, packets int) float64 {
 	run := fmt.Sprintf("run={packets: %d, replications: 5, warmup: %v}", 25*packets, units.Time(packets)*4*units.Nanosecond)
 	switch c.figure {
 	case opsemu.CompletionTime:
-		run = "run={replications: 500, warmup: 500us}"
+		run = "run={replications: 500, warmup: 480us}" // The job must begin with a slot, as it does by default.
 	case opsemu.Loss: // the timers keep their phases, so it needs many replications
 		run = fmt.Sprintf("run={packets: %d, replications: %d, warmup: 500us}", 25*packets, 2000)
 	}

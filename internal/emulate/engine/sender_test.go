@@ -186,3 +186,27 @@ run: {replications: 1, warmup: 0}`))
 		t.Errorf("a flow of %v took %v", small.Size, took)
 	}
 }
+
+func TestALostPacketIsSentAgainBeforeAFlowThatStartsThen(t *testing.T) {
+	_, packets := designtest.Record(t, "switch: {inputs: 3, outages: [{output: 1, from: 0, to: 1ns}]}\n"+
+		"traffic: {model: flow-list, resend_after: 1us}",
+		"traffic.file="+designtest.Write(t, "flows.csv", "src,dst,bytes,start_ns\n0,1,1500,0\n0,2,1500,1000"))
+	for _, p := range packets {
+		if want := []units.Time{1: 1000 * ns, 2: 1120 * ns}[p.Output]; p.Drop == "" && p.FirstBit != want {
+			t.Errorf("the packet for output %d starts at %v, want %v", p.Output, p.FirstBit, want)
+		}
+	}
+	if len(packets) != 3 {
+		t.Errorf("the packets are %+v", packets)
+	}
+}
+
+// The second packet must wait a slot for the channel, and by then the bucket is full again.
+func TestClassesTakeTokensWhenTheChannelCanSend(t *testing.T) {
+	r := designtest.Run(t, "switch: {inputs: 2}\nframing: {slot: 1us}\n"+
+		"traffic: {model: trace, classes: [{name: a}, {name: b}], shaper: {rate: 800Mbps, bucket: 100B, action: police}}",
+		"traffic.file="+designtest.Write(t, "trace.csv", "time_ns,size,input,output,class\n0,100,0,1,a\n0,100,0,1,b"))
+	if r.Packets.Delivered != 2 {
+		t.Errorf("the packets are %+v", r.Packets)
+	}
+}
