@@ -212,6 +212,7 @@ type worker struct {
 	totals    []*tally.Totals // by class
 	window    merge.Window
 	stretches [2]stretch
+	crowded   bool                        // other replications keep all cores busy, so filling ahead would only cost cache
 	journeys  [2]slab.Store[wire.Journey] // within the fabric, and on the links to the hosts
 }
 
@@ -232,10 +233,12 @@ func New(s *Setup, o Observer) *Run {
 func (r *Run) Add(ctx context.Context, n int) error {
 	first := len(r.Replications)
 	r.Replications = append(r.Replications, make([]Replication, n)...)
+	crowded := min(n, r.setup.Workers) >= max(pool.Size, 2)
 	return pool.Each(ctx, n, r.setup.Workers, func(ctx context.Context, w, i int) (err error) {
 		if r.workers[w] == nil {
 			r.workers[w] = newWorker(r.setup)
 		}
+		r.workers[w].crowded = crowded
 		r.Replications[first+i], err = r.replicate(ctx, first+i, r.workers[w])
 		return err
 	})

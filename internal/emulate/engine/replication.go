@@ -34,6 +34,7 @@ type replication struct {
 	outbox           wire.Outbox
 	trip             wire.Trip
 	framed           bool // some outcomes may be so marked
+	crowded          bool // as its worker is
 	heard            bool // the senders must hear some outcomes
 
 	rehearsal *rehearsal // if it stops once the classes that play once are done
@@ -47,7 +48,7 @@ type replication struct {
 func newReplication(s *Setup, seed random.Seed, w *worker, o Observer) *replication {
 	r := &replication{
 		Setup: s, Observer: o, seed: seed, states: make([]wire.InputState, s.Inputs),
-		filling: &w.stretches[0], playing: &w.stretches[1], heard: s.hasFlows() || s.resendsLone(),
+		filling: &w.stretches[0], playing: &w.stretches[1], crowded: w.crowded, heard: s.hasFlows() || s.resendsLone(),
 		framed: s.Packed || s.Slot > 0 && (len(s.Sources) > 1 || s.Sources[0].Framed),
 	}
 	r.births.Setup = s
@@ -130,7 +131,7 @@ func (r *replication) play(ctx context.Context) error {
 	seat := pool.Join()
 	defer seat.Leave()
 	step := r.stepInTurn
-	if !r.feedback.closesLoop() && r.rehearsal == nil && r.Trace == nil {
+	if !r.feedback.closesLoop() && r.rehearsal == nil && r.Trace == nil && !r.crowded {
 		step = r.stepAhead
 	}
 	r.filling.empty()
