@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"path/filepath"
 	"testing"
 
@@ -53,11 +54,14 @@ func TestEveryWorkloadResolves(t *testing.T) {
 	}
 }
 
+// dearPackets keeps the workloads whose packets cost most from filling the profile.
+var dearPackets = map[string]units.Count{"opera": 200e3, "shale": 2e6, "two-hop": 5e6, "network": 5e6}
+
 // BenchmarkProfile runs the workloads in this process, for -cpuprofile.
 func BenchmarkProfile(b *testing.B) {
 	for _, name := range workloads {
 		b.Run(name, func(b *testing.B) {
-			design := load(b, name, 10e6)
+			design := load(b, name, cmp.Or(dearPackets[name], 10e6))
 			for b.Loop() {
 				if _, err := opsemu.Run(b.Context(), design); err != nil {
 					b.Fatal(err)

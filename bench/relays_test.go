@@ -52,7 +52,11 @@ func operaWithHosts(b *testing.B) opsemu.Design {
 
 // BenchmarkRelays gives the speed of Opera and of Shale for each hop, over that of two-hop routing, and the peak of memory.
 func BenchmarkRelays(b *testing.B) {
-	for name, design := range map[string]opsemu.Design{"opera": operaWithHosts(b), "shale": load(b, "shale", 2e6)} {
+	shale, err := load(b, "shale", 2e6).With("switch.inputs=1024", "run.replications=2")
+	if err != nil {
+		b.Fatal(err)
+	}
+	for name, design := range map[string]opsemu.Design{"opera": operaWithHosts(b), "shale": shale} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				b.ReportMetric(hopsPerSecond(b, design)/hopsPerSecond(b, load(b, "two-hop", 2e6)), "of-two-hop")

@@ -35,7 +35,7 @@ func (e *eclipse) choose(now units.Time, n *circuitSwitch, wavelength int, peers
 	for edge := range n.claims(n.demands(), wavelength, now+e.Guard, now+e.Guard) {
 		time := edge.demand().time
 		if n.Wavelengths > 1 { // they share it in whole packets
-			time = min(time, time/units.Time(n.Wavelengths)+edge.checked)
+			time = min(time, time/units.Time(n.Wavelengths)+n.Hold(edge.checked))
 		}
 		time = min(time, e.Slot-e.Guard)
 		e.demands, e.windows = append(e.demands, demand{edge, time}), append(e.windows, time)

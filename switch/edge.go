@@ -23,7 +23,7 @@ type edge struct {
 	unsent        workload   // of its own
 	resident      units.Size // the bytes of that which are still at the source
 	ahead         int        // packets that trains have booked in this instant, and that still wait
-	checked       units.Time // the longest packet that the schedule is known to carry
+	checked       uint32     // the largest packet that the schedule is known to carry
 	alarm         units.Time // when it was last told to look for its circuit
 	expiry        units.Time // when what waits is next routed again
 	window        units.Time // its longest, once a two-hop relay has asked
@@ -106,20 +106,19 @@ func (n *circuitSwitch) arrive(p *wire.Packet) error {
 	if n.foresight != nil {
 		n.see(p)
 	}
-	t := n.tierOf(p)
-	if err := n.check(t, p); err != nil {
-		return err
-	}
 	n.lastChange = p.At
-	switch {
-	case t.routing != Spray:
-	case p.Resident():
-		n.spray(t, *p)
-		return nil
-	default:
-		n.out.Carrier.Journey(p).Via = n.drawVia(p.Input)
+	t := n.tierOf(p)
+	if t.router != nil {
+		return n.enterRouted(t, p)
 	}
-	if e := n.route(t, p, p.At); p.Resident() || n.takePlace(e, p) {
+	e := n.edgeOf(t, int(p.Input), int(p.Output))
+	if size := n.nextSize(p); size > e.checked {
+		e.checked = size
+		if err := n.check(t, p); err != nil {
+			return err
+		}
+	}
+	if p.Resident() || n.takePlace(e, p) {
 		n.queueOwn(e, p, p.At)
 	}
 	return nil
@@ -128,14 +127,6 @@ func (n *circuitSwitch) arrive(p *wire.Packet) error {
 // check explains why a packet would never arrive, if that is so.
 func (n *circuitSwitch) check(t *tier, p *wire.Packet) error {
 	input, output, length := int(p.Input), int(p.Output), n.Hold(n.nextSize(p))
-	if t.router != nil {
-		return n.cycle.check(t.routing, input, output, length)
-	}
-	e := n.edgeOf(t, input, output)
-	if length <= e.checked {
-		return nil
-	}
-	e.checked = length
 	if n.cycle != nil {
 		return n.cycle.check(t.routing, input, output, length)
 	}

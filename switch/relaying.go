@@ -67,6 +67,25 @@ func (n *circuitSwitch) tierOf(p *wire.Packet) *tier {
 	return n.bulk
 }
 
+// enterRouted queues an arrival for the first hop that its tier's router gives it.
+func (n *circuitSwitch) enterRouted(t *tier, p *wire.Packet) error {
+	if err := n.check(t, p); err != nil {
+		return err
+	}
+	switch {
+	case t.routing != Spray:
+	case p.Resident():
+		n.spray(t, *p)
+		return nil
+	default:
+		n.out.Carrier.Journey(p).Via = n.drawVia(p.Input)
+	}
+	if e := n.route(t, p, p.At); p.Resident() || n.takePlace(e, p) {
+		n.queueOwn(e, p, p.At)
+	}
+	return nil
+}
+
 // route returns the edge at which an entry waits at its port.
 func (n *circuitSwitch) route(t *tier, p *wire.Packet, now units.Time) *edge {
 	if t.router == nil {

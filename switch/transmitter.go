@@ -89,13 +89,15 @@ func (n *circuitSwitch) transmit(channel int, now units.Time) {
 		n.occupy(channel, now+n.Hold(t.sending.Size))
 		n.lastChange = now
 		n.send(t, now)
-		n.unstick(t, now)
+		if n.Wavelengths > 1 && !n.hosts {
+			n.unstick(t, now)
+		}
 	}
 }
 
 // unstick has the other wavelengths of a circuit look again, since the next packet may fit where the last did not.
 func (n *circuitSwitch) unstick(sender *transmitter, now units.Time) {
-	for w := 0; n.Wavelengths > 1 && !n.hosts && w < n.Wavelengths; w++ {
+	for w := range n.Wavelengths {
 		channel := sender.input*n.Wavelengths + w
 		if t := &n.transmitters[channel]; t.stuck && t.peer == sender.peer {
 			n.transmit(channel, now)
@@ -117,8 +119,11 @@ func (n *circuitSwitch) load(t *transmitter, now units.Time) bool {
 func (n *circuitSwitch) loadFrom(tier *tier, t *transmitter, now units.Time) bool {
 	e := n.edgeFor(t, tier)
 	var own, relayed *fifoQueue
-	if room := t.window.to - now; e != nil {
-		own, relayed = n.offers(&e.queue, now, room), n.offers(&e.relayed, now, room)
+	if e != nil && e.waiting > 0 {
+		own = n.offers(&e.queue, now, t.window.to-now)
+	}
+	if e != nil && e.relayed.waiting > 0 {
+		relayed = n.offers(&e.relayed, now, t.window.to-now)
 	}
 	switch {
 	case relayed != nil && (own == nil || n.levelOf(relayed) <= n.levelOf(own)):

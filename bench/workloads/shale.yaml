@@ -1,4 +1,4 @@
-switch: {inputs: 1024, circuit: {schedule: shale, routing: spray}}
+switch: {inputs: 64, circuit: {schedule: shale, routing: spray}}
 framing: {slot: 1.32us, guard: 120ns}
 traffic: {load: 0.1, destinations: permutation}
-run: {packets: 2M, replications: 2}
+run: {packets: 2M}

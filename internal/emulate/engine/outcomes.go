@@ -49,7 +49,12 @@ func (r *replication) tellSenders(outcomes []wire.Outcome) {
 		switch o := &outcomes[i]; {
 		case o.Marks&wire.InFlow == 0 && o.Fate == wire.Delivered && o.At == o.Born: // It was sent once.
 		case o.Marks&wire.InFlow != 0 && o.Fate == wire.Delivered:
-			r.ports[o.Input].settle(&o.Packet, 1, o.Start+r.Send(o.Size)+r.PerNode, wire.Breakdown{Fibre: r.PerNode})
+			f, lastBit := r.states[o.Input].Flows.Reader.At(o.Tag), o.Start+r.Send(o.Size)+r.PerNode
+			if f.Pending > 1 && !f.Watched && r.plainFlows { // This is all that settle would do.
+				f.End, f.Pending = max(f.End, lastBit), f.Pending-1
+				continue
+			}
+			r.ports[o.Input].settle(&o.Packet, 1, lastBit, wire.Breakdown{Fibre: r.PerNode})
 		default:
 			r.ports[o.Input].hear(r.tripOf(o))
 		}

@@ -34,6 +34,7 @@ type replication struct {
 	outbox           wire.Outbox
 	trip             wire.Trip
 	framed           bool // some outcomes may be so marked
+	plainFlows       bool // none has a window, or is part of a job whose time is explained
 	crowded          bool // as its worker is
 	heard            bool // the senders must hear some outcomes
 
@@ -51,6 +52,7 @@ func newReplication(s *Setup, seed random.Seed, w *worker, o Observer) *replicat
 		filling: &w.stretches[0], playing: &w.stretches[1], crowded: w.crowded, heard: s.hasFlows() || s.resendsLone(),
 		framed: s.Packed || s.Slot > 0 && (len(s.Sources) > 1 || s.Sources[0].Framed),
 	}
+	r.plainFlows = !slices.ContainsFunc(s.Sources, func(c Source) bool { return c.Window > 0 || c.Explained })
 	r.births.Setup = s
 	r.tally = tally.New(&s.Rules, w.totals, r.states)
 	r.tally.TraceFlow = o.Flow
