@@ -205,24 +205,37 @@ func (n *circuitSwitch) decide(now units.Time) error {
 			n.transmit(channel, now)
 		}
 	}
-	if asleep {
-		return nil
+	if !asleep {
+		n.review(now)
 	}
-	n.observe(now)
+	return nil
+}
+
+// review observes the edges that an instant has touched, and sets their alarms.
+func (n *circuitSwitch) review(now units.Time) {
+	for i := 0; n.trainSize > 0 && i < len(n.touched); i++ {
+		port := &n.ports[n.touched[i].input]
+		n.catchUp(port, now-1)
+		n.count(port, now)
+	}
+	peaks := false
 	for _, e := range n.touched {
 		e.touched = false
+		peaks = n.observe(e, now) || peaks
 		if !e.holds() {
 			continue
 		}
 		if e.alarm <= now {
 			n.wake(&e.alarm, n.control.opening(e.input, e.output, now), signal{pairOpens, e.place})
 		}
-		if e.expiry <= now && e.choosesAnew() {
+		if e.tier.router != nil && e.expiry <= now && e.choosesAnew() {
 			n.wake(&e.expiry, n.cycle.closing(e.input, e.output, now), signal{missed, e.place})
 		}
 	}
+	for i := 0; peaks && i < len(n.touched); i++ {
+		n.portBytes = max(n.portBytes, n.ports[n.touched[i].input].waiting)
+	}
 	n.touched = n.touched[:0]
-	return nil
 }
 
 // readyInOrder returns the transmitters that look for work in this instant, in the order in which they may take it.

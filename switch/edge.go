@@ -16,21 +16,23 @@ import (
 // another flow is its first packet, and the others wait behind it.
 type edge struct {
 	queue
-	tier          *tier // nil on a side link
-	input, output int
-	place         int32      // among the node's edges
-	relayed       queue      // packets that the port forwards for others
 	unsent        workload   // of its own
 	resident      units.Size // the bytes of that which are still at the source
 	ahead         int        // packets that trains have booked in this instant, and that still wait
-	checked       uint32     // the largest packet that the schedule is known to carry
-	alarm         units.Time // when it was last told to look for its circuit
-	expiry        units.Time // when what waits is next routed again
-	window        units.Time // its longest, once a two-hop relay has asked
 	following     int        // packets behind the first of each run that it relays
-	observed      workload   // what waited when it was last observed
+	observed      occupancy  // what waited when it was last observed
+	alarm         units.Time // when it was last told to look for its circuit
+	checked       uint32     // the largest packet that the schedule is known to carry
 	touched, busy bool       // it is on the node's list of that name
-	darkness      darkness
+	tier          *tier      // nil on a side link
+	input, output int
+	relayed       queue // packets that the port forwards for others
+
+	// Few packets need the rest, which is kept apart for the sake of the processor's cache.
+	place    int32      // among the node's edges
+	expiry   units.Time // when what waits is next routed again
+	window   units.Time // its longest, once a two-hop relay has asked
+	darkness darkness
 
 	// With foresight:
 	notices  []notice // in order of start

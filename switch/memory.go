@@ -73,25 +73,20 @@ func (n *circuitSwitch) leavePlace(e *edge, size uint32) {
 	}
 }
 
-// observe notes what waits at the edges that an instant has touched, and at their ports.
-func (n *circuitSwitch) observe(now units.Time) {
-	for i := 0; n.trainSize > 0 && i < len(n.touched); i++ {
-		n.catchUp(&n.ports[n.touched[i].input], now-1)
+// observe notes what waits at an edge that an instant has touched. It reports whether the edge's port may
+// have reached a peak, which is known once all its edges have been observed.
+func (n *circuitSwitch) observe(e *edge, now units.Time) (peaks bool) {
+	waiting := occupancy{e.unsent.packets, int64(e.unsent.bytes - e.resident)}
+	if e.relayed.waiting+e.following > 0 {
+		waiting.packets += e.relayed.waiting
+		waiting.bytes += e.relayed.bytes()
+		waiting.add(e.following, n.trainSize)
 	}
-	for _, e := range n.touched {
-		bytes := e.unsent.bytes - e.resident + units.Size(e.relayed.bytes()+int64(e.following)*int64(n.trainSize))
-		n.ports[e.input].waiting += bytes - e.observed.bytes
-		e.observed.packets, e.observed.bytes = e.unsent.packets+e.relayed.waiting+e.following, bytes
-	}
-	for _, e := range n.touched {
-		port := &n.ports[e.input]
-		if n.trainSize > 0 {
-			n.count(port, now)
-		}
-		e.backlog.Observe(now, e.observed.packets+e.ahead)
-		e.ahead = 0
-		n.portBytes = max(n.portBytes, port.waiting)
-	}
+	port := &n.ports[e.input]
+	port.waiting += units.Size(waiting.bytes - e.observed.bytes)
+	e.backlog.Observe(now, waiting.packets+e.ahead)
+	e.observed, e.ahead = waiting, 0
+	return port.waiting > n.portBytes
 }
 
 // catchUp counts what trains have done to a port up to some time, since nothing else last changed it. No
@@ -116,7 +111,7 @@ func (n *circuitSwitch) count(port *portMemory, by units.Time) {
 	add := func(e *edge, packets int) {
 		if packets != 0 {
 			e.following += packets
-			e.observed.add(packets, n.trainSize, 0)
+			e.observed.add(packets, n.trainSize)
 			port.waiting += units.Size(packets) * units.Size(n.trainSize)
 		}
 	}
@@ -144,8 +139,11 @@ type bookedMemory struct {
 
 // bookings are the packets of one pair that a bookedMemory counts, in order of start.
 type bookings struct {
-	stays []stay
-	gone  int // how many at the front have been taken off
+	follows units.Time // the start of a packet that would lengthen the last stay; 0 if there is none
+	size    uint32     // of the last stay's packets
+	more    uint32     // packets that have lengthened it, and are not in its count yet
+	stays   []stay
+	gone    int // how many at the front have been taken off
 }
 
 // A stay is packets of one size that start back to back.
@@ -154,21 +152,34 @@ type stay struct {
 	size, packets uint32
 }
 
-// book adds a packet that waits from now. It returns the higher of a given peak and what waits now.
-func (m *bookedMemory) book(b *bookings, now units.Time, s stay, peak units.Size) units.Size {
-	switch last := len(b.stays) - 1; {
-	case last < 0:
+// book adds a packet that waits until start, and then takes so long.
+func (m *bookedMemory) book(b *bookings, start, each units.Time, size uint32) {
+	if start == b.follows && size == b.size {
+		b.more++
+	} else {
+		m.beginStay(b, stay{start, each, size, 1})
+	}
+	b.follows = start + each
+	m.bytes += units.Size(size)
+}
+
+func (m *bookedMemory) beginStay(b *bookings, s stay) {
+	if len(b.stays) == 0 {
 		m.lines.Push(s.start, b)
-		b.stays = append(b.stays, s)
-	case b.stays[last].size == s.size && b.stays[last].start+units.Time(b.stays[last].packets)*s.each == s.start:
-		b.stays[last].packets++
-	default:
-		b.stays = append(b.stays, s)
 	}
-	m.bytes += units.Size(s.size)
-	if m.bytes <= peak {
-		return peak
+	b.countMore()
+	b.stays, b.size = append(b.stays, s), s.size
+}
+
+func (b *bookings) countMore() {
+	if b.more > 0 {
+		b.stays[len(b.stays)-1].packets += b.more
+		b.more = 0
 	}
+}
+
+// waiting returns the bytes that wait now.
+func (m *bookedMemory) waiting(now units.Time) units.Size {
 	for m.lines.Next() <= now {
 		_, line := m.lines.Pop()
 		m.bytes -= line.takeStarted(now)
@@ -176,10 +187,11 @@ func (m *bookedMemory) book(b *bookings, now units.Time, s stay, peak units.Size
 			m.lines.Push(line.stays[line.gone].start, line)
 		}
 	}
-	return max(m.bytes, peak)
+	return m.bytes
 }
 
 func (b *bookings) takeStarted(now units.Time) (bytes units.Size) {
+	b.countMore()
 	for b.gone < len(b.stays) && b.stays[b.gone].start <= now {
 		s := &b.stays[b.gone]
 		started := min((now-s.start)/s.each+1, units.Time(s.packets))
@@ -189,6 +201,9 @@ func (b *bookings) takeStarted(now units.Time) (bytes units.Size) {
 		if s.packets == 0 {
 			b.gone++
 		}
+	}
+	if b.gone == len(b.stays) {
+		b.follows = 0
 	}
 	if b.gone > len(b.stays)/2 {
 		b.stays, b.gone = append(b.stays[:0], b.stays[b.gone:]...), 0

@@ -72,7 +72,7 @@ func newFailures(list []Outage, f wire.Fabric) failures {
 func (f *failures) any() bool { return f.channels != nil }
 
 func (f *failures) down(output, wavelength int, t units.Time) bool {
-	return f.channels.down(output*f.wavelengths+wavelength, t)
+	return f.any() && f.channels.down(output*f.wavelengths+wavelength, t)
 }
 
 func (f *failures) up(output, wavelength int, t units.Time) units.Time {

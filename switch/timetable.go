@@ -63,8 +63,11 @@ func (n *timetable) Advance(arrivals []wire.Packet, _ units.Time) error {
 		}
 		q.rests[wavelength] = span{wire.Later(start, length), window.to}
 		q.Join(p.At, start)
-		if start > p.At {
-			n.portBytes = n.ports[p.Input].book(&q.booked, p.At, stay{start, length, p.Size, 1}, n.portBytes)
+		if port := &n.ports[p.Input]; start > p.At {
+			port.book(&q.booked, start, length, p.Size)
+			if port.bytes > n.portBytes {
+				n.portBytes = max(n.portBytes, port.waiting(p.At))
+			}
 		}
 		n.out.Add(p, start).Wavelength = uint8(wavelength)
 		if start > units.MaxTime {

@@ -65,34 +65,43 @@ func (n *circuitSwitch) transmit(channel int, now units.Time) {
 	}
 	n.follow(t, now)
 	t.stuck = false
-	switch {
-	case !n.wanted(t):
-		n.serve(t, nil, now)
-	case now < t.window.from:
-		n.serve(t, nil, now)
-		n.wake(&t.alarm, t.window.from, signal{retry, int32(channel)})
-	case t.peer == dark || n.failures.down(t.peer, t.wavelength, now) || !n.load(t, now):
-		n.serve(t, nil, now)
-		if n.hostDue != wire.Never { // The circuit is there, and a host's link is not.
-			n.serve(t, n.edgeFor(t, n.bulk), now)
-		}
-		t.stuck = true
-		next := min(t.window.to, n.hostDue)
-		if n.offloads { // A relay may have room by the next slot.
-			next = min(next, wire.RoundUp(now+1, n.cycle.Slot))
-		}
-		n.wake(&t.alarm, next, signal{retry, int32(channel)})
-	case n.trains && n.extend(t, now):
-		n.occupy(channel, n.trainEnd(t))
-		n.lastChange = now
-	default:
-		n.occupy(channel, now+n.Hold(t.sending.Size))
-		n.lastChange = now
-		n.send(t, now)
-		if n.Wavelengths > 1 && !n.hosts {
-			n.unstick(t, now)
-		}
+	open := t.peer != dark && now >= t.window.from && !n.failures.down(t.peer, t.wavelength, now)
+	if !open || !n.load(t, now) {
+		n.idle(channel, now)
+		return
 	}
+	n.lastChange = now
+	if n.trains && n.extend(t, now) {
+		n.occupy(channel, n.trainEnd(t))
+		return
+	}
+	n.occupy(channel, now+n.Hold(t.sending.Size))
+	n.send(t, now)
+	if n.Wavelengths > 1 && !n.hosts {
+		n.unstick(t, now)
+	}
+}
+
+// idle sets a transmitter that can send nothing now to retry, if that could help.
+func (n *circuitSwitch) idle(channel int, now units.Time) {
+	t := &n.transmitters[channel]
+	n.serve(t, nil, now)
+	if !n.wanted(t) {
+		return
+	}
+	if now < t.window.from {
+		n.wake(&t.alarm, t.window.from, signal{retry, int32(channel)})
+		return
+	}
+	if n.hostDue != wire.Never { // The circuit is there, and a host's link is not.
+		n.serve(t, n.edgeFor(t, n.bulk), now)
+	}
+	t.stuck = true
+	next := min(t.window.to, n.hostDue)
+	if n.offloads { // A relay may have room by the next slot.
+		next = min(next, wire.RoundUp(now+1, n.cycle.Slot))
+	}
+	n.wake(&t.alarm, next, signal{retry, int32(channel)})
 }
 
 // unstick has the other wavelengths of a circuit look again, since the next packet may fit where the last did not.

@@ -57,6 +57,7 @@ func (p *port) draw(stream wire.Stream, end units.Time, limit int) []wire.Packet
 
 // sendFlows lets the flows of a channel take their turns before end, and returns how far they came.
 func (p *port) sendFlows(c *channel, end units.Time) units.Time {
+	usual := p.Occupancy(p.UsualSize)
 	for left := p.limit; ; left-- {
 		now := c.turns.next()
 		if now >= end || left == 0 {
@@ -71,7 +72,11 @@ func (p *port) sendFlows(c *channel, end units.Time) units.Time {
 			p.batch = p.batch[:len(p.batch)-1]
 			continue
 		}
-		c.turns.free = wire.Later(now, p.Occupancy(packet.Size))
+		length := usual
+		if packet.Size != p.UsualSize {
+			length = p.Occupancy(packet.Size)
+		}
+		c.turns.free = wire.Later(now, length)
 		if c.stages[packet.Class].framer == nil {
 			p.last = max(p.last, now)
 			continue

@@ -36,7 +36,8 @@ type stretch struct {
 	ended    []wire.Outcome // at the edge
 	served   []*port
 	end      units.Time
-	work     int // packets and flows handled
+	last     units.Time // no packet of the window that is being merged is later
+	work     int        // packets and flows handled
 }
 
 func (s *stretch) empty() {
@@ -62,7 +63,9 @@ func newIntake(s *Setup, seed random.Seed, window *merge.Window, common *senders
 }
 
 // windowSize returns enough packets to repay waking every port.
-func windowSize(ports, wavelengths int) int { return max(merge.Piece, ports*max(64, 8*wavelengths)) }
+func windowSize(ports, wavelengths int) int {
+	return max(merge.Piece, ports*max(64, 8*wavelengths))
+}
 
 // wake returns a port that is being given something for a time.
 func (in *intake) wake(input int, at units.Time) *port {
@@ -117,9 +120,9 @@ func (in *intake) give(f *feed, packet *traffic.Packet) {
 	f.dealt++
 }
 
-// fill adds a window to a stretch. A port that meets a burst stops short, and the window then ends
+// gather has the ports make a window's packets, for merge to add to a stretch. A port that meets a burst stops short, and the window then ends
 // there. The length of the next follows the packets that this one held.
-func (in *intake) fill(s *stretch, start, asked units.Time) error {
+func (in *intake) gather(s *stretch, start, asked units.Time) error {
 	last, work := start, len(in.early)
 	in.window.Open(start, asked, in.target)
 	if len(in.early) > 0 {
@@ -141,7 +144,7 @@ func (in *intake) fill(s *stretch, start, asked units.Time) error {
 	}
 	s.end = min(asked, in.soonest)
 	s.work += work
-	in.merge(s, last)
+	s.last = last
 	growth := 8.0
 	if s.end < asked {
 		growth = 1.1
@@ -161,15 +164,21 @@ func (in *intake) serve(p *port, s *stretch, end units.Time) error {
 	return nil
 }
 
-// merge adds the window's packets before the stretch's end to it, and keeps the others. None is after last.
-func (in *intake) merge(s *stretch, last units.Time) {
+// merge adds the window's packets before the stretch's end to it, and keeps the others.
+// Before each further piece of the window it calls full, which may take the arrivals away.
+func (in *intake) merge(s *stretch, full func() error) error {
 	// A port's batch is out of order if it has several sources, resends, or hands over shares.
 	mixed := len(in.early) > 0 || len(in.Sources) > 1 || in.resendsLone() || in.Treats[0].Pulled || in.Foresight
 	in.early, in.spare = in.spare[:0], in.early
 	for piece := range in.window.Pieces() {
+		if len(s.arrivals) > 0 {
+			if err := full(); err != nil {
+				return err
+			}
+		}
 		before := len(s.arrivals)
 		var tied bool
-		s.arrivals, tied = in.window.AppendSorted(s.arrivals, piece, last)
+		s.arrivals, tied = in.window.AppendSorted(s.arrivals, piece, s.last)
 		sorted := s.arrivals[before:]
 		if mixed && tied {
 			merge.ByChannel(sorted)
@@ -181,6 +190,7 @@ func (in *intake) merge(s *stretch, last units.Time) {
 			in.arbiter.BreakTies(sorted[:n])
 		}
 	}
+	return nil
 }
 
 // fillAhead fills a stretch with enough windows to repay passing it to another core. It stops at
@@ -195,7 +205,10 @@ func (in *intake) fillAhead(s *stretch) error {
 		case start > units.MaxTime:
 			return ErrTooLong
 		}
-		if err := in.fill(s, start, in.open(start, wire.Never)); err != nil {
+		if err := in.gather(s, start, in.open(start, wire.Never)); err != nil {
+			return err
+		}
+		if err := in.merge(s, func() error { return nil }); err != nil {
 			return err
 		}
 	}

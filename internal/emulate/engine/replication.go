@@ -181,12 +181,21 @@ func (r *replication) stepInTurn(ctx context.Context) (more bool, err error) {
 		return false, ErrTooLong
 	}
 	end := r.feedback.deal(r.intake.open(start, r.feedback.horizon(start)))
-	r.playing.empty()
-	if err := r.intake.fill(r.playing, start, end); err != nil {
+	s := r.playing
+	s.empty()
+	if err := r.intake.gather(s, start, end); err != nil {
 		return false, err
 	}
-	r.sync(r.playing)
-	return true, r.playStretch(ctx, r.playing)
+	r.sync(s)
+	err = r.intake.merge(s, func() error { // The node takes each piece while that is in the cache.
+		piece := stretch{arrivals: s.arrivals, ended: s.ended, end: s.arrivals[len(s.arrivals)-1].At + 1}
+		s.arrivals, s.ended = s.arrivals[:0], s.ended[:0]
+		return r.playStretch(ctx, &piece)
+	})
+	if err != nil {
+		return false, err
+	}
+	return true, r.playStretch(ctx, s)
 }
 
 // sync shows the node's side the flows and slots of a stretch that has been filled.
