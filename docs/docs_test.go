@@ -90,7 +90,7 @@ func build(t *testing.T) string {
 		return nil
 	})
 	folder := t.TempDir()
-	if output, err := exec.Command("go", "build", "-o", folder, "../cmd/opsemu").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-pgo=off", "-o", folder, "../cmd/opsemu").CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, output)
 	}
 	return folder
