@@ -124,6 +124,15 @@ func TestShortRunsAreRightOrFlagged(t *testing.T) {
 	}
 }
 
+// On this seed the five replications' waits agree within 3%, while their batches of time differ far more.
+func TestFewReplicationsThatAgreeByChanceGetNoNarrowInterval(t *testing.T) {
+	r := designtest.Run(t, slots+"seed: 5\nswitch: {inputs: 16, buffer: {placement: input, packets: unlimited}}\n"+
+		"traffic: {model: bernoulli, load: 0.595}\nrun: {packets: 1M, replications: 5, warmup: 3.9ms}")
+	if wait := r.Metrics[opsemu.LatQ]; wait.CI95[1] < 1.06**wait.Measured {
+		t.Errorf("the wait is %v, within %v", *wait.Measured, *wait.CI95)
+	}
+}
+
 func TestPartsOfASlotAreNotTakenForDrift(t *testing.T) {
 	for _, design := range []string{
 		slots + "switch: {inputs: 16, wavelengths: 8}\nrun: {packets: 1k}",

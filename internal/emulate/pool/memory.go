@@ -28,6 +28,9 @@ func Join() *Seat {
 	room.Lock()
 	defer room.Unlock()
 	if len(room.seats) == 0 {
+		if heap("/gc/heap/live:bytes") > Allowance/4 { // That may count what the last jobs have since let go.
+			runtime.GC()
+		}
 		room.base = heap("/gc/heap/live:bytes")
 	}
 	s := &Seat{}

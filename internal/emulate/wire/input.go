@@ -34,8 +34,9 @@ type reassembly struct {
 // A segment is one entry in a slot's list of the packets that it carries.
 type segment struct{ packet, next slab.Handle }
 
-// Held returns how many packets and flows the input is keeping.
-func (s *InputState) Held() int { return max(s.Waiting.Len(), s.reassembly.Len()) + s.Flows.Len() }
+// Held returns how much the input is keeping, in waiting packets. The record of a packet in slots is as
+// large as two, and that of a flow as five.
+func (s *InputState) Held() int { return max(s.Waiting.Len(), 2*s.reassembly.Len()) + 5*s.Flows.Len() }
 
 // Open starts the record of a packet that will travel in slots.
 func (s *InputState) Open(p Packet) slab.Handle {

@@ -26,6 +26,7 @@ func (s *series) update() {
 			if whole := s.sample(q, &s.sum); s.certain(q) && !isJobTime(q) {
 				e.Value = whole.Sum / whole.Weight // without the rounding of its equal parts
 			}
+			e.Error = max(e.Error, s.leastError(q))
 			metric.Measured = &e.Value
 			if e.Samples > 1 && (e.Error == 0 && q != result.Loss && q != result.ByteLoss || !s.tailsForbid(q)) {
 				metric.CI95 = s.interval(q, e)
@@ -33,6 +34,24 @@ func (s *series) update() {
 		}
 		s.Metrics[q] = metric
 	}
+}
+
+// leastError returns the error that the batches of time within a few replications show, or 0 if there are
+// many. A few can agree by chance, and the true error is at least that of independent batches.
+func (s *series) leastError(q result.Quantity) float64 {
+	const few = 5
+	// An outage, a job or a cycle makes the batches differ with no error.
+	steady := !s.plan.HasEvents() && !s.plan.Setup.Once && s.plan.Setup.Cycle <= s.plan.Setup.Slot
+	if len(s.shares) == 1 || len(s.shares) > few || !steady || s.certain(q) {
+		return 0
+	}
+	var samples []stats.Sample
+	for _, share := range s.shares {
+		for i := range share.Batches {
+			samples = append(samples, s.sample(q, &share.Batches[i]))
+		}
+	}
+	return stats.Ratio(samples).Error
 }
 
 // estimate allows for the memory that steady traffic keeps from one batch of time to the next.

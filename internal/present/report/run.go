@@ -32,6 +32,7 @@ func Run(ctx context.Context, p RunPage) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	recipe.Seed = &r.Design.Seed
 	answer := sentences(driftInWords(r), jobInWords(r), lossInWords(r), momentInWords(r), classesInWords(r),
 		splittingInWords(r.Splitting), delayInWords(r), modelsInWords(r))
 	about := []string{show.Headline(r.Design)}

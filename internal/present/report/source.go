@@ -30,6 +30,7 @@ type recipe struct {
 	Inputs  []string // the files that the designs read
 	Command []string
 	Data    []string
+	Seed    *uint64 // of a single run
 
 	inputNames   map[string]string // by absolute path
 	pathsToNames *strings.Replacer
