@@ -54,11 +54,10 @@ type circuitSwitch struct {
 	shared    bool       // a port's queues have one limit
 	portBytes units.Size // the most that has waited at one
 
-	transmitters []transmitter         // by input channel, and then those of the side links
-	sending      int                   // how many of the channels are
-	trains       bool                  // the transmitters may send trains
-	trainSize    uint32                // of the packets in trains under two-hop routing, once there has been one
-	followers    map[slab.Handle]int64 // of each run, by its journey
+	transmitters []transmitter // by input channel, and then those of the side links
+	sending      int           // how many of the channels are
+	trains       bool          // the transmitters may send trains
+	books        bool          // the relays book their packets
 
 	uplinks, inRack int        // the first transmitters of the side links of each kind
 	below           units.Size // flows of fewer bytes take the uplinks
@@ -105,7 +104,7 @@ func (c *Config) circuitSwitches(site part.Site) func(base) *circuitSwitch {
 		n := &circuitSwitch{
 			buffered: buffered{base: b}, failures: &failures, behind: map[flowAt]slab.Queue{},
 			ports: make([]portMemory, b.Inputs), shared: c.placed(Shared), hosts: site.Hosts, flows: site.Flows,
-			trains: b.out.Train != nil, followers: map[slab.Handle]int64{},
+			trains: b.out.Train != nil, books: c.booksRelays(),
 		}
 		if c.Circuit.Anticipate {
 			n.foresight = newForesight(b.Inputs)
@@ -213,11 +212,6 @@ func (n *circuitSwitch) decide(now units.Time) error {
 
 // review observes the edges that an instant has touched, and sets their alarms.
 func (n *circuitSwitch) review(now units.Time) {
-	for i := 0; n.trainSize > 0 && i < len(n.touched); i++ {
-		port := &n.ports[n.touched[i].input]
-		n.catchUp(port, now-1)
-		n.count(port, now)
-	}
 	peaks := false
 	for _, e := range n.touched {
 		e.touched = false
@@ -233,7 +227,7 @@ func (n *circuitSwitch) review(now units.Time) {
 		}
 	}
 	for i := 0; peaks && i < len(n.touched); i++ {
-		n.portBytes = max(n.portBytes, n.ports[n.touched[i].input].waiting)
+		n.observePort(&n.ports[n.touched[i].input], now)
 	}
 	n.touched = n.touched[:0]
 }

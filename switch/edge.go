@@ -19,14 +19,14 @@ type edge struct {
 	unsent        workload   // of its own
 	resident      units.Size // the bytes of that which are still at the source
 	ahead         int        // packets that trains have booked in this instant, and that still wait
-	following     int        // packets behind the first of each run that it relays
-	observed      occupancy  // what waited when it was last observed
+	observed      occupancy  // what waited in its queues when it was last observed
 	alarm         units.Time // when it was last told to look for its circuit
 	checked       uint32     // the largest packet that the schedule is known to carry
 	touched, busy bool       // it is on the node's list of that name
 	tier          *tier      // nil on a side link
 	input, output int
-	relayed       queue // packets that the port forwards for others
+	relay         *relay // nil until a packet is booked
+	relayed       queue  // other packets that the port forwards
 
 	// Few packets need the rest, which is kept apart for the sake of the processor's cache.
 	place    int32      // among the node's edges

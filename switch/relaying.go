@@ -146,14 +146,16 @@ func (n *circuitSwitch) land(p *wire.Packet, now units.Time) {
 		if transmitter.peer != e.output && transmitter.train.edge != e {
 			continue
 		}
-		if transmitter.train.run == nil || n.levels > 1 {
-			n.stopTrain(channel, now)
-		}
+		n.stopTrain(channel, now)
 		if transmitter.peer == e.output {
 			n.ready.add(channel)
 		}
 	}
-	n.push(&e.relayed, p)
+	if n.relayAt(e.input, p) != nil {
+		n.bookLanded(e, p, now)
+	} else {
+		n.push(&e.relayed, p)
+	}
 	n.touch(e)
 }
 

@@ -3,12 +3,10 @@ package opswitch
 import (
 	"math"
 
-	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
 
-// Under two-hop routing on one wavelength, a train may go to a relay. It waits there as a run: one entry with
-// one journey, and a count of followers. The relay sends a run on as a train too.
+// Where the relays book their packets, a train may go to a relay, and is booked there as one.
 //
 // A port's queues are read by the one port that sends to it in the same row. So a train keeps within its
 // row, and starts only if that port would find the same with or without it.
@@ -26,20 +24,21 @@ func (n *circuitSwitch) unseenByRelays(t *transmitter, e *edge, now units.Time) 
 	if e.tier.own[t.input] > 1 { // The destinations take turns.
 		return 0
 	}
-	onward, length := n.edgeOf(e.tier, t.peer, e.output), n.Hold(t.sending.Size)
+	onward, length := n.relayAt(t.peer, &t.sending), n.Hold(t.sending.Size)
 	lands := now + length + n.cycle.delay
-	window, _ := n.cycle.next(n.cycle.windowsOf(onward.input, onward.output, 0), 0, lands, 1)
-	room := n.relayRoom(onward, length) - n.relayLoad(onward)
-	return min(packets, int64((window.from-lands)/length), int64(room/(length+1))+1)
+	if onward == nil || !n.foreseen(onward.relay, lands) {
+		return 0
+	}
+	window := n.room(onward.relay, lands, length)
+	packets = min(packets, int64((onward.relay.opens-lands)/length), int64((window.to-window.from)/length))
+	return min(packets, int64((n.relayRoom(onward, length)-n.relayLoad(onward, now))/(length+1))+1)
 }
 
-// leftInRow returns how many packets like a transmitter's fit into the rest of its row. It returns 0 if they
-// would not keep pace with the node's other trains, or while a train is landing at their edge.
+// leftInRow returns how many packets like a transmitter's fit into the rest of its row. It returns 0 while
+// booked packets are on their way to their edge.
 func (n *circuitSwitch) leftInRow(t *transmitter, e *edge, now units.Time) int64 {
-	if n.trainSize == 0 {
-		n.trainSize = t.sending.Size
-	}
-	if t.sending.Size != n.trainSize || n.ports[e.input].expects(e) {
+	n.catchUp(&n.ports[e.input], now-1)
+	if e.relay != nil && e.relay.expected > 0 {
 		return 0
 	}
 	_, _, end := n.cycle.rowAt(0, now)
@@ -66,70 +65,19 @@ func (n *circuitSwitch) stopNeighbours(port int, now units.Time) {
 	}
 }
 
-// expectTrain tells a relay's memory of the train that a transmitter begins. All its packets but the last
-// land without an event.
-func (n *circuitSwitch) expectTrain(t *transmitter, now units.Time) {
-	onward := n.edgeOf(n.bulk, t.peer, t.train.edge.output)
-	t.train.landing = &ramp{edge: onward, next: now + n.Hold(t.sending.Size) + n.cycle.delay}
-	n.ports[t.peer].landing = append(n.ports[t.peer].landing, t.train.landing)
+// bookTrain books the first packet of a train that goes to a relay.
+func (n *circuitSwitch) bookTrain(t *transmitter, now units.Time) {
+	t.train.onward = n.relayAt(t.peer, &t.sending)
+	t.train.goesOn = n.bookAhead(t.train.onward, now+n.Hold(t.sending.Size)+n.cycle.delay, t.sending.Size)
 }
 
-// carryTrain gives the fabric a train for a relay, where it becomes a run when its last packet lands.
-func (n *circuitSwitch) carryTrain(t *transmitter) {
-	o, followers := &n.outcome, t.train.packets-1
-	if !n.out.Carrier.Carry(o, t.train.landing.edge.input, t.train.packets) {
-		return
-	}
-	if followers > 0 {
-		n.followers[o.Tag] = followers
-	}
-	n.events.Push(o.At+units.Time(followers)*n.Hold(o.Size), signal{lands, int32(n.store.Add(o.Packet))})
-}
-
-// takeRelayed gives a transmitter the first packet of one of the priorities that an edge relays.
-func (n *circuitSwitch) takeRelayed(e *edge, f *fifoQueue, t *transmitter) {
-	head := n.store.Front(&f.Queue)
-	if e.following == 0 || n.followers[head.Tag] == 0 {
-		t.sending, t.train.run = *n.pop(&e.relayed, f), nil
-		return
-	}
-	run := n.out.Carrier.Journey(head)
-	twin := run.Packet
-	*n.out.Carrier.Journey(&twin) = *run
-	t.sending, t.train.run = *head, head
-	t.sending.Tag = twin.Tag
-	n.shorten(head, 1)
-	e.following--
-}
-
-// shorten takes packets off the front of a run.
-func (n *circuitSwitch) shorten(run *wire.Packet, packets int64) {
-	n.out.Carrier.Journey(run).Entered += units.Time(packets) * n.Hold(run.Size)
-	if n.followers[run.Tag] -= packets; n.followers[run.Tag] == 0 {
-		delete(n.followers, run.Tag)
-	}
-}
-
-// extendRun is extend for a packet that a relay sends on.
-func (n *circuitSwitch) extendRun(t *transmitter, e *edge, now units.Time) bool {
-	run, length := t.train.run, n.Hold(t.sending.Size)
-	if run == nil {
-		return false
-	}
-	packets := min(n.followers[run.Tag]+1, n.leftInRow(t, e, now))
-	if packets < shortestTrain || n.sought(e, now) {
-		return false
-	}
-	t.train = train{edge: e, from: now, packets: packets, run: run}
-	n.ports[e.input].leaving = ramp{edge: e, next: now + length, packets: packets - 1}
-	return true
-}
-
-// endRun takes the followers that a relay's train has sent off their run, and out of its buffer.
-func (n *circuitSwitch) endRun(t *transmitter, now units.Time) {
-	port, followers := &n.ports[t.input], t.train.packets-1
-	n.catchUp(port, now-1)
-	port.leaving.packets = 0
-	n.shorten(t.train.run, followers)
-	t.train.edge.held.add(-int(followers), t.sending.Size)
+// rebook adds packets to the booking of a train, or takes some off. It is the last of its relay's landings,
+// of which at least one packet has yet to be observed.
+func (n *circuitSwitch) rebook(onward *edge, packets int64) {
+	landings := n.ports[onward.input].landing
+	l := &landings[len(landings)-1]
+	l.packets += uint32(packets)
+	onward.held.add(int(packets), l.size)
+	onward.relay.expected += int(packets)
+	onward.relay.rest.from = l.end()
 }

@@ -19,8 +19,7 @@ func defineCircuits(c *Config) definition {
 	traits.Timetabled, traits.Foreseeable, traits.FIFO = timetabled, timetabled, timetabled && k.Schedule == Rotor
 	traits.Relays = slices.ContainsFunc(k.routings(), func(r Routing) bool { return r != Direct })
 	traits.Reorders, traits.Anticipates = traits.Relays, k.Anticipate
-	relaysTrains := k.Routing == TwoHop && c.Wavelengths == 1 && c.limits().Unlimited()
-	traits.Trains = (k.Routing == Direct || relaysTrains) && k.ShortFlows == nil && len(c.Outages) == 0
+	traits.Trains = k.plain() && len(c.Outages) == 0 || c.booksRelays()
 	if k.ShortFlows != nil {
 		traits.ShortBelow = k.ShortFlows.Below
 	}
@@ -39,6 +38,12 @@ func (k *Circuit) fixed() bool {
 
 // plain reports whether each pair of ports has one queue, whose packets wait for the pair's own circuit.
 func (k *Circuit) plain() bool { return k.Routing == Direct && k.ShortFlows == nil }
+
+// booksRelays reports whether nothing can come between a relayed packet and its turn.
+func (c *Config) booksRelays() bool {
+	twoHop := c.Circuit.Routing == TwoHop && c.Circuit.ShortFlows == nil
+	return twoHop && c.Wavelengths == 1 && c.limits().Unlimited() && len(c.Outages) == 0
+}
 
 func (c *Config) prepareCircuits(site part.Site) builder {
 	k, slots, newNode := c.Circuit, site.Circuits, c.circuitSwitches(site)

@@ -64,7 +64,7 @@ func (n *timetable) Advance(arrivals []wire.Packet, _ units.Time) error {
 		q.rests[wavelength] = span{wire.Later(start, length), window.to}
 		q.Join(p.At, start)
 		if port := &n.ports[p.Input]; start > p.At {
-			port.book(&q.booked, start, length, p.Size)
+			port.book(&q.booked, stay{start, length, p.Size, 1})
 			if port.bytes > n.portBytes {
 				n.portBytes = max(n.portBytes, port.waiting(p.At))
 			}

@@ -15,8 +15,8 @@ type train struct {
 	from    units.Time
 	packets int64
 
-	landing *ramp        // of a train that goes to a relay
-	run     *wire.Packet // the entry of which a relay sends a part
+	onward *edge      // at the relay to which it goes, if it does
+	goesOn units.Time // from there
 }
 
 // shortestTrain is the fewest packets that repay a train.
@@ -24,10 +24,10 @@ const shortestTrain = 3
 
 // extend makes a train of the packet that a transmitter has just taken, if it can.
 func (n *circuitSwitch) extend(t *transmitter, now units.Time) bool {
-	e, length := t.serves, n.Hold(t.sending.Size)
 	if t.sending.Marks&wire.Travelling != 0 {
-		return n.extendRun(t, e, now)
+		return false
 	}
+	e, length := t.serves, n.Hold(t.sending.Size)
 	packets := min(n.behindIt(t, e), int64((t.window.to-now)/length), int64((n.alarm-now-1)/length)+1)
 	if packets >= shortestTrain && n.offloads {
 		packets = min(packets, n.unseenByRelays(t, e, now))
@@ -37,7 +37,7 @@ func (n *circuitSwitch) extend(t *transmitter, now units.Time) bool {
 	}
 	t.train = train{edge: e, from: now, packets: 1}
 	if t.peer != e.output {
-		n.expectTrain(t, now)
+		n.bookTrain(t, now)
 	}
 	n.lengthen(t, packets-1)
 	e.ahead += int(packets - 1)
@@ -63,17 +63,13 @@ func (n *circuitSwitch) behindIt(t *transmitter, e *edge) (packets int64) {
 func (n *circuitSwitch) lengthen(t *transmitter, packets int64) {
 	e, size := t.train.edge, t.sending.Size
 	t.train.packets += packets
-	if t.train.run != nil { // Its port's memory takes the packets off as they start.
-		return
-	}
 	portion := n.portions.At(n.head(&e.queue).Tag)
 	portion.packets -= packets
 	n.out.Senders[e.input].PullMore(portion.Share, packets)
 	e.resident -= units.Size(packets) * units.Size(size)
 	e.unsent.add(-int(packets), size, n.Hold(size))
-	if landing := t.train.landing; landing != nil {
-		landing.packets += packets
-		landing.edge.held.add(int(packets), size)
+	if t.train.onward != nil {
+		n.rebook(t.train.onward, packets)
 	}
 }
 
@@ -103,7 +99,7 @@ func (n *circuitSwitch) stopTrain(channel int, now units.Time) {
 	started := int64((now-t.train.from-1)/n.Hold(t.sending.Size)) + 1
 	n.lengthen(t, started-t.train.packets)
 	t.ends = n.trainEnd(t)
-	n.reportTrain(t, now)
+	n.reportTrain(t)
 	if t.ends == now {
 		n.finish(channel, now)
 	} else {
@@ -111,16 +107,16 @@ func (n *circuitSwitch) stopTrain(channel int, now units.Time) {
 	}
 }
 
-func (n *circuitSwitch) reportTrain(t *transmitter, now units.Time) {
-	n.outcome = wire.Outcome{Packet: t.sending, Start: t.train.from}
-	if t.train.run != nil {
-		n.endRun(t, now)
-	}
-	if t.train.landing != nil {
-		n.carryTrain(t)
-	} else {
-		n.out.Flush() // Its forerunners must be reported first.
-		n.out.Train(&n.outcome, t.train.packets)
-	}
+func (n *circuitSwitch) reportTrain(t *transmitter) {
+	o, sent := &n.outcome, t.train
+	*o = wire.Outcome{Packet: t.sending, Start: sent.from}
 	t.train.edge = nil
+	if sent.onward != nil {
+		if !n.out.Carrier.Carry(o, sent.onward.input, sent.packets) {
+			return
+		}
+		o.Start = sent.goesOn
+	}
+	n.out.Flush() // Its forerunners must be reported first.
+	n.out.Train(o, sent.packets)
 }

@@ -14,7 +14,7 @@ type transmitter struct {
 	alarm             units.Time // of its last retry
 
 	sending wire.Packet // Size is 0 when it is idle
-	ends    units.Time  // when that has been sent
+	ends    units.Time  // when that has been sent, or else the packets that are booked
 	buffer  *edge       // whose buffer counts the packet, if any does
 	train   train
 	serves  *edge // as its darkness counts that
@@ -55,7 +55,7 @@ func (n *circuitSwitch) wanted(t *transmitter) bool {
 // transmit starts a packet on an idle transmitter, or else sets it to retry when that could help.
 func (n *circuitSwitch) transmit(channel int, now units.Time) {
 	t := &n.transmitters[channel]
-	if t.sending.Size > 0 {
+	if now < t.ends {
 		return
 	}
 	n.hostDue = wire.Never
@@ -66,6 +66,9 @@ func (n *circuitSwitch) transmit(channel int, now units.Time) {
 	n.follow(t, now)
 	t.stuck = false
 	open := t.peer != dark && now >= t.window.from && !n.failures.down(t.peer, t.wavelength, now)
+	if open && n.books && n.yield(channel, now) {
+		return
+	}
 	if !open || !n.load(t, now) {
 		n.idle(channel, now)
 		return
@@ -131,13 +134,12 @@ func (n *circuitSwitch) loadFrom(tier *tier, t *transmitter, now units.Time) boo
 	if e != nil && e.waiting > 0 {
 		own = n.offers(&e.queue, now, t.window.to-now)
 	}
-	if e != nil && e.relayed.waiting > 0 {
+	if e != nil && e.relayed.waiting > 0 && !n.behindBooked(e, now) {
 		relayed = n.offers(&e.relayed, now, t.window.to-now)
 	}
 	switch {
 	case relayed != nil && (own == nil || n.levelOf(relayed) <= n.levelOf(own)):
-		n.takeRelayed(e, relayed, t)
-		t.buffer = e
+		t.sending, t.buffer = *n.pop(&e.relayed, relayed), e
 		n.serve(t, e, now)
 		n.touch(e)
 	case own != nil:
@@ -169,7 +171,7 @@ func (n *circuitSwitch) send(t *transmitter, now units.Time) {
 	o.Packet, o.Start = t.sending, now
 	o.Wavelength = uint8(t.wavelength)
 	if n.out.Carrier.Carry(o, t.peer, 1) {
-		n.events.Push(o.At, signal{lands, int32(n.store.Add(o.Packet))})
+		n.await(&o.Packet)
 	}
 }
 
@@ -182,7 +184,7 @@ func (n *circuitSwitch) detours(p *wire.Packet) bool {
 func (n *circuitSwitch) finish(channel int, now units.Time) {
 	t := &n.transmitters[channel]
 	if t.train.edge != nil {
-		n.reportTrain(t, now)
+		n.reportTrain(t)
 	}
 	if t.buffer != nil {
 		n.leavePlace(t.buffer, t.sending.Size)

@@ -38,7 +38,7 @@ func (n *circuitSwitch) reserve(tier *tier, via int, entry *wire.Packet, now uni
 	p, onward := *entry, n.edgeOf(tier, via, int(entry.Output))
 	p.Size = n.nextSize(entry)
 	length := n.Hold(p.Size)
-	if n.relayLoad(onward)+length > n.relayRoom(onward, length) || n.refusal(n.limited(onward), &p) != wire.Delivered {
+	if n.relayLoad(onward, now)+length > n.relayRoom(onward, length) || n.refusal(n.limited(onward), &p) != wire.Delivered {
 		return false
 	}
 	n.enterPlace(onward, p.Size)
@@ -46,8 +46,12 @@ func (n *circuitSwitch) reserve(tier *tier, via int, entry *wire.Packet, now uni
 }
 
 // relayLoad returns the time that an edge needs to send what it holds or expects.
-func (n *circuitSwitch) relayLoad(e *edge) units.Time {
-	return units.Time(float64(e.held.bytes+int64(e.resident)) * n.PerByte)
+func (n *circuitSwitch) relayLoad(e *edge, now units.Time) units.Time {
+	var booked int64
+	if e.relay != nil {
+		booked = n.bookedBytes(e, now)
+	}
+	return units.Time(float64(booked+e.held.bytes+int64(e.resident)) * n.PerByte)
 }
 
 // relayRoom returns the load up to which an edge accepts packets of some length: its next window, and one more
@@ -55,6 +59,9 @@ func (n *circuitSwitch) relayLoad(e *edge) units.Time {
 func (n *circuitSwitch) relayRoom(e *edge, length units.Time) units.Time {
 	if e.window == 0 {
 		e.window = n.cycle.longest(e.input, e.output)
+	}
+	if length > e.window {
+		return 0
 	}
 	room := min(e.window, max(n.cycle.length, length))
 	if n.cycle.delay < n.cycle.length {

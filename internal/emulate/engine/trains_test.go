@@ -89,13 +89,8 @@ func TestTrainsGiveTheFiguresOfTheirPackets(t *testing.T) {
 		fast := emulate(rt, p)
 		p.Setup.PacketByPacket = true
 		slow := emulate(rt, p)
-		if got, want := figures(fast)+histograms(fast), figures(slow)+histograms(slow); got != want {
-			same := 0
-			for same < min(len(got), len(want)) && got[same] == want[same] {
-				same++
-			}
-			from := max(same-80, 0)
-			rt.Fatalf("%s\nwith trains:      %.200s\npacket by packet: %.200s", text, got[from:], want[from:])
+		if got, want := fromDifference(figures(fast)+histograms(fast), figures(slow)+histograms(slow)); got != want {
+			rt.Fatalf("%s\nwith trains:      %.200s\npacket by packet: %.200s", text, got, want)
 		}
 	})
 	if inTrains < 10_000 {

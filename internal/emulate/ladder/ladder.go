@@ -84,6 +84,14 @@ func (q *Queue[T]) Peek() (at units.Time, ok bool) {
 	return q.top.earliest, q.size > 0
 }
 
+// First returns the value of the next event. The queue must not be empty.
+func (q *Queue[T]) First() T {
+	if len(q.bottom) == 0 {
+		q.refill()
+	}
+	return q.bottom[q.gone].value
+}
+
 // Pop removes and returns the next event. The queue must not be empty.
 func (q *Queue[T]) Pop() (units.Time, T) {
 	if len(q.bottom) == 0 {

@@ -74,7 +74,7 @@ func (c *Collector) record(o *wire.Outcome) {
 // past the longest time that can be simulated.
 func (c *Collector) Moved(t *wire.Trip) bool {
 	if c.Ordering != Unwatched {
-		c.leaveTrip(t, 1)
+		c.leaveTrip(t)
 	}
 	if c.Overruns(t.Start) {
 		return false

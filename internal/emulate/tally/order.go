@@ -40,16 +40,16 @@ func (c *Collector) enter(p *wire.Packet, at units.Time) {
 
 // leaveTrip is leave for a trip. In a network the last fibres of two packets may differ, so each goes by
 // when its first bit arrives.
-func (c *Collector) leaveTrip(t *wire.Trip, packets int64) {
+func (c *Collector) leaveTrip(t *wire.Trip) {
 	o := t.Outcome
 	if c.Graph != nil && o.Fate == wire.Delivered {
 		o.Start = t.Born + c.Delay(t).EndToEnd() - c.timingOf(t.Last).Send(t.Size)
 	}
-	c.leave(&o, t.Entered, packets)
+	c.leave(&o, t.Entered)
 }
 
 // leave notes the outcome of a packet, or of the first of a train, and judges those of its flow whose forerunners all have one.
-func (c *Collector) leave(o *wire.Outcome, entered units.Time, packets int64) {
+func (c *Collector) leave(o *wire.Outcome, entered units.Time) {
 	if o.Marks&wire.AtEdge != 0 {
 		return
 	}
@@ -63,13 +63,6 @@ func (c *Collector) leave(o *wire.Outcome, entered units.Time, packets int64) {
 	}
 	inside := order.Passages[order.Judged:]
 	place := find(inside, max(order.Follows-order.Judged, 0), wire.Passage{Born: o.Born, At: entered, Start: wire.Never, Size: o.Size})
-	if whole := inside[place]; int64(whole.Followers) >= packets { // The rest of its train is still inside.
-		whole.At += units.Time(packets) * c.Send(o.Size)
-		whole.Followers -= int32(packets)
-		order.Passages = slices.Insert(order.Passages, order.Judged+place+1, whole)
-		inside = order.Passages[order.Judged:]
-		inside[place].Followers = int32(packets - 1)
-	}
 	inside[place].Start, order.Follows = start, order.Judged+place+1
 	for i := 0; i < len(inside) && inside[i].Start != wire.Never; i++ {
 		c.judge(order, inside[i])

@@ -23,7 +23,7 @@ type trains struct {
 // the same totals as their outcomes would, one by one.
 func (c *Collector) Train(first *wire.Trip, packets int64) {
 	if c.Ordering == Tracked {
-		c.leaveTrip(first, packets)
+		c.leaveTrip(first)
 	}
 	sending, delay := c.Send(first.Size), c.Delay(first)
 	length := units.Time(packets) * sending

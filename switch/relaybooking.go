@@ -1,0 +1,205 @@
+package opswitch
+
+import (
+	"opsemu.example/opsemu/internal/emulate/wire"
+	"opsemu.example/opsemu/units"
+)
+
+// Under two-hop routing, a relayed packet of the highest priority goes before all that its relay has of its own.
+// On one wavelength with no limit and no outage, its start is therefore known when it lands. If its circuit is
+// closed then, the start is known when the packet sets out. The node books that start and reports the packet at
+// once, with no event and no queue, and the relay's memory catches up whenever something looks at it.
+
+// A relay is the booked packets of one edge.
+type relay struct {
+	bookings
+	landed    occupancy  // all that have
+	lastStart units.Time // of those
+	expected  int        // packets that are booked and have not landed
+	unbooked  int        // packets on their way that must land first
+
+	windows []span
+	opens   units.Time // the start of the window that follows the last landing, or is open at it
+	rest    span       // from the end of the last booking to the end of its window
+}
+
+// A landing is booked packets that reach a relay back to back.
+type landing struct {
+	edge *edge
+	at   units.Time // of the first
+	stay
+}
+
+// relayAt returns the edge at which a packet would be booked, or nil if it would join a queue.
+func (n *circuitSwitch) relayAt(via int, p *wire.Packet) *edge {
+	if !n.books || n.level(p) > 0 {
+		return nil
+	}
+	e := n.edgeOf(n.bulk, via, int(p.Output))
+	if e.relay == nil {
+		e.relay = &relay{windows: n.cycle.windowsOf(via, e.output, 0)}
+	}
+	return e
+}
+
+// foreseen reports whether the start of a packet that lands at some time is known already.
+func (n *circuitSwitch) foreseen(r *relay, lands units.Time) bool {
+	if lands >= r.opens {
+		window, _ := n.cycle.next(r.windows, 0, lands, 1)
+		r.opens = window.from
+	}
+	return lands < r.opens && r.unbooked == 0
+}
+
+// room returns the window of a relay's next booking, from when that could start.
+func (n *circuitSwitch) room(r *relay, from, length units.Time) span {
+	window := span{max(from, r.rest.from), r.rest.to}
+	if length > window.to-window.from {
+		window, _ = n.cycle.next(r.windows, 0, window.from, length)
+	}
+	return window
+}
+
+// bookStart returns the stay of a packet that could start from some time.
+func (n *circuitSwitch) bookStart(r *relay, from units.Time, size uint32) stay {
+	length := n.Hold(size)
+	window := n.room(r, from, length)
+	r.rest = span{window.from + length, window.to}
+	return stay{window.from, length, size, 1}
+}
+
+// await expects a packet at its relay, whose input and time of landing it has.
+func (n *circuitSwitch) await(p *wire.Packet) {
+	e := n.relayAt(int(p.Input), p)
+	if e != nil && n.foreseen(e.relay, p.At) {
+		n.out.Add(p, n.bookAhead(e, p.At, p.Size))
+		return
+	}
+	if e != nil {
+		e.relay.unbooked++
+	}
+	n.events.Push(p.At, signal{lands, int32(n.store.Add(*p))})
+}
+
+// bookAhead books a packet whose start is foreseen, and returns that.
+func (n *circuitSwitch) bookAhead(e *edge, lands units.Time, size uint32) units.Time {
+	port, booked := &n.ports[e.input], n.bookStart(e.relay, lands, size)
+	port.landing = append(port.landing, landing{e, lands, booked})
+	e.relay.expected++
+	return booked.start
+}
+
+// bookLanded books a packet that has landed, behind what its port is sending.
+func (n *circuitSwitch) bookLanded(e *edge, p *wire.Packet, now units.Time) {
+	booked := n.bookStart(e.relay, max(now, n.transmitters[e.input].ends), p.Size)
+	e.relay.unbooked--
+	n.catchUp(&n.ports[e.input], now-1)
+	n.countLanded(e, booked, now)
+	n.out.Add(p, booked.start)
+}
+
+// yield leaves an open circuit to its booked packets until they end, and reports whether any are being sent.
+func (n *circuitSwitch) yield(channel int, now units.Time) bool {
+	t := &n.transmitters[channel]
+	e := n.edgeFor(t, n.bulk)
+	if e == nil || e.relay == nil || e.relay.rest.from <= now {
+		return false
+	}
+	n.catchUp(&n.ports[e.input], now-1)
+	n.stillBooked(e, now)
+	end := e.relay.busyUntil()
+	if end <= now {
+		return false
+	}
+	t.ends = end
+	n.serve(t, e, now)
+	n.wake(&t.alarm, end, signal{retry, int32(channel)})
+	return true
+}
+
+// behindBooked reports whether an edge's queue of relayed packets must wait for booked ones, whose priority is higher.
+func (n *circuitSwitch) behindBooked(e *edge, now units.Time) bool {
+	if e.relay == nil {
+		return false
+	}
+	n.catchUp(&n.ports[e.input], now-1)
+	return n.stillBooked(e, now).packets > 0
+}
+
+// bookedBytes returns how much has landed at an edge, is booked, and has not been sent to its end.
+func (n *circuitSwitch) bookedBytes(e *edge, now units.Time) int64 {
+	n.catchUp(&n.ports[e.input], now-1)
+	bytes := n.stillBooked(e, now).bytes
+	if latest := &e.relay.latest; now < latest.end() {
+		bytes += int64(latest.size)
+	}
+	return bytes
+}
+
+// stillBooked returns the booked packets that have landed at an edge and wait now.
+func (n *circuitSwitch) stillBooked(e *edge, now units.Time) occupancy {
+	r := e.relay
+	if r.due(now) {
+		n.ports[e.input].booked.waiting(now)
+	}
+	return occupancy{r.landed.packets - r.started.packets, r.landed.bytes - r.started.bytes}
+}
+
+// catchUp observes the landings at a port up to some time. Nothing else has changed the port since the first of them.
+func (n *circuitSwitch) catchUp(port *portMemory, until units.Time) {
+	for port.landsBy(until) {
+		e, last := n.takeLanding(port, until)
+		e.backlog.Observe(last, e.observed.packets+n.stillBooked(e, last).packets)
+		n.observePort(port, last)
+	}
+}
+
+func (m *portMemory) landsBy(t units.Time) bool {
+	return m.landed < len(m.landing) && m.landing[m.landed].at <= t
+}
+
+// takeLanding counts the next packets that land at a port by some time, and returns when the last of them does.
+func (n *circuitSwitch) takeLanding(port *portMemory, until units.Time) (e *edge, last units.Time) {
+	l := &port.landing[port.landed]
+	e, part := l.edge, l.stay
+	if l.packets > 1 { // While packets of its size leave, a train fills the port most at its last landing.
+		by := min(until, port.booked.steadyUntil(l.at, l.size)-1)
+		part.packets = uint32(min((by-l.at)/l.each+1, units.Time(l.packets)))
+	}
+	last = l.at + units.Time(part.packets-1)*l.each
+	e.relay.expected -= int(part.packets)
+	n.countLanded(e, part, l.at)
+	l.at, l.start, l.packets = last+l.each, part.end(), l.packets-part.packets
+	if l.packets == 0 {
+		port.landed++
+	}
+	if port.landed > len(port.landing)/2 {
+		port.landing, port.landed = append(port.landing[:0], port.landing[port.landed:]...), 0
+	}
+	return e, last
+}
+
+// countLanded moves packets from the places that were reserved for them to an edge's bookings.
+func (n *circuitSwitch) countLanded(e *edge, s stay, now units.Time) {
+	e.observeEmptying(now)
+	e.held.add(-int(s.packets), s.size)
+	e.relay.landed.add(int(s.packets), s.size)
+	e.relay.lastStart = s.end() - s.each
+	n.ports[e.input].booked.book(&e.relay.bookings, s)
+}
+
+// observeEmptying notes that the last booked packet left an edge empty, if it has by now.
+func (e *edge) observeEmptying(now units.Time) {
+	if e.observed.packets == 0 && e.relay.lastStart < now {
+		e.backlog.Observe(e.relay.lastStart, 0)
+	}
+}
+
+// bookedWaiting returns how many booked packets wait at an edge at the end of an instant.
+func (n *circuitSwitch) bookedWaiting(e *edge, now units.Time) int {
+	if port := &n.ports[e.input]; port.landsBy(now) && port.landing[port.landed].edge == e {
+		n.takeLanding(port, now)
+	}
+	e.observeEmptying(now)
+	return n.stillBooked(e, now).packets
+}
