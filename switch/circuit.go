@@ -34,7 +34,8 @@ type circuitSwitch struct {
 	control   controller
 	cycle     *reach // nil if the schedule follows demand
 	failures  *failures
-	foresight *foresight // nil unless it anticipates
+	foresight *foresight          // nil unless it anticipates
+	ends      ladder.Queue[int32] // of what the transmitters send; they come nearly in order, and so have a queue to themselves
 	events    ladder.Queue[signal]
 	alarm     units.Time // the last wake-up set for the controller
 
@@ -88,8 +89,7 @@ type signal struct {
 type signalKind uint8
 
 const (
-	sent      signalKind = iota // the packet of the transmitter at place ends
-	retry                       // that transmitter looks for work
+	retry     signalKind = iota // the transmitter at place looks for work
 	lands                       // the packet that is stored under place reaches a relay
 	pairOpens                   // a window of the edge at place opens
 	missed                      // one ends
@@ -138,17 +138,40 @@ func (n *circuitSwitch) obey(c controller, slot units.Time) *circuitSwitch {
 	return n
 }
 
+// Advance has the steps of an actor's instant. The packets that end come before any other event.
 func (n *circuitSwitch) Advance(arrivals []wire.Packet, end units.Time) error {
-	return play(n, &n.events, arrivals, end)
+	for {
+		ends, due := n.ends.Next(), n.events.Next()
+		now := min(ends, due)
+		if len(arrivals) > 0 {
+			now = min(now, arrivals[0].At)
+		}
+		if now >= end {
+			return nil
+		}
+		for ; ends == now; ends = n.ends.Next() {
+			_, channel := n.ends.Pop()
+			// The end of a train that was stopped short is still among the events.
+			if t := &n.transmitters[channel]; t.ends == now && t.sending.Size > 0 {
+				n.finish(int(channel), now)
+			}
+		}
+		for ; due == now; due = n.events.Next() {
+			n.fire(n.events.Pop())
+		}
+		for ; len(arrivals) > 0 && arrivals[0].At == now; arrivals = arrivals[1:] {
+			if err := n.arrive(&arrivals[0]); err != nil {
+				return err
+			}
+		}
+		if err := n.decide(now); err != nil {
+			return err
+		}
+	}
 }
 
 func (n *circuitSwitch) fire(now units.Time, s signal) {
 	switch s.kind {
-	case sent:
-		// The end of a train that was stopped short is still among the events.
-		if t := &n.transmitters[s.place]; t.ends == now && t.sending.Size > 0 {
-			n.finish(int(s.place), now)
-		}
 	case lands:
 		n.lastChange = now
 		n.landed = n.store.Take(slab.Handle(s.place))
@@ -156,7 +179,7 @@ func (n *circuitSwitch) fire(now units.Time, s signal) {
 	case retry:
 		n.ready.add(int(s.place))
 	case pairOpens:
-		n.alert(n.used[s.place])
+		n.alert(n.used[s.place], now)
 	case missed:
 		n.missed(n.used[s.place], now)
 	case recovery:
@@ -164,16 +187,18 @@ func (n *circuitSwitch) fire(now units.Time, s signal) {
 		n.rerouteAll(now)
 		n.reconsider()
 		for _, e := range n.used {
-			n.alert(e)
+			n.alert(e, now)
 		}
 	}
 }
 
-// alert makes the transmitters of an edge's port look for work in this instant.
-func (n *circuitSwitch) alert(e *edge) {
+// alert makes the idle transmitters of an edge's port look for work in this instant.
+func (n *circuitSwitch) alert(e *edge, now units.Time) {
 	n.touch(e)
-	for w := range n.Wavelengths {
-		n.ready.add(e.input*n.Wavelengths + w)
+	for channel := e.input * n.Wavelengths; channel < (e.input+1)*n.Wavelengths; channel++ {
+		if n.transmitters[channel].ends <= now {
+			n.ready.add(channel)
+		}
 	}
 }
 
@@ -267,4 +292,4 @@ func (n *circuitSwitch) wake(alarm *units.Time, at units.Time, s signal) {
 	*alarm = at
 }
 
-func (n *circuitSwitch) Next() units.Time { return n.events.Next() }
+func (n *circuitSwitch) Next() units.Time { return min(n.ends.Next(), n.events.Next()) }

@@ -264,7 +264,7 @@ func (c *cycle) closing(input, output int, now units.Time) units.Time {
 }
 
 func (c *cycle) resume(units.Time) error             { return nil }
-func (c *cycle) plan(units.Time) (units.Time, error) { return wire.Never, nil }
+func (c *cycle) plan(units.Time) (units.Time, error) { return forever, nil }
 
 func (c *cycle) lag() units.Time { return c.length }
 

@@ -161,7 +161,7 @@ func (n *circuitSwitch) queueOwn(e *edge, p *wire.Packet, now units.Time) {
 	if seen {
 		n.touch(e)
 	} else {
-		n.alert(e)
+		n.alert(e, now)
 	}
 }
 

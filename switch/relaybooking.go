@@ -68,23 +68,12 @@ func (n *circuitSwitch) bookStart(r *relay, from units.Time, size uint32) stay {
 	return stay{window.from, length, size, 1}
 }
 
-// await expects a packet at its relay, whose input and time of landing it has.
-func (n *circuitSwitch) await(p *wire.Packet) {
-	e := n.relayAt(int(p.Input), p)
-	if e != nil && n.foreseen(e.relay, p.At) {
-		n.out.Add(p, n.bookAhead(e, p.At, p.Size))
-		return
-	}
-	if e != nil {
-		e.relay.unbooked++
-	}
-	n.events.Push(p.At, signal{lands, int32(n.store.Add(*p))})
-}
-
 // bookAhead books a packet whose start is foreseen, and returns that.
 func (n *circuitSwitch) bookAhead(e *edge, lands units.Time, size uint32) units.Time {
 	port, booked := &n.ports[e.input], n.bookStart(e.relay, lands, size)
-	port.landing = append(port.landing, landing{e, lands, booked})
+	port.landing = append(port.landing, landing{})
+	l := &port.landing[len(port.landing)-1] // A literal would be built on the stack and copied.
+	l.edge, l.at, l.stay = e, lands, booked
 	e.relay.expected++
 	return booked.start
 }

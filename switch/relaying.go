@@ -185,7 +185,7 @@ func (n *circuitSwitch) reroute(e *edge, now units.Time, chooses func(*wire.Pack
 	for _, p := range n.takeAll(&e.relayed) {
 		if to := destination(&p); to != nil {
 			n.push(&to.relayed, &p)
-			n.alert(to)
+			n.alert(to, now)
 		}
 	}
 	for _, p := range n.takeAllOwn(e, now) {

@@ -69,7 +69,7 @@ func (s *relayScene) Journey(p *wire.Packet) *wire.Journey {
 	return s.journeys.At(p.Tag)
 }
 
-func (s *relayScene) Carry(o *wire.Outcome, port int, _ int64) bool {
+func (s *relayScene) Carry(o *wire.Outcome, port int) bool {
 	j := s.Journey(&o.Packet)
 	s.ways[j.Tag] = append(s.ways[j.Tag], hop{int(o.Input), port, int(o.Wavelength), o.Start})
 	if j.Hops++; int(j.Via) == port {
@@ -79,13 +79,19 @@ func (s *relayScene) Carry(o *wire.Outcome, port int, _ int64) bool {
 	return port != int(j.Output) || j.Via != wire.Nowhere
 }
 
+func (s *relayScene) Relay(o *wire.Outcome, via int, goesOn units.Time, _ int64) {
+	s.Carry(o, via)
+	o.Start = goesOn
+	s.Carry(o, int(o.Output))
+}
+
 func (s *relayScene) relay(t failer) wire.Backlog {
 	s.ways, s.dropped = map[slab.Handle][]hop{}, map[slab.Handle]bool{}
 	out := &wire.Outbox{Carrier: s, Receive: func(outcomes []wire.Outcome) {
 		for _, o := range outcomes {
 			if o.Fate != wire.Delivered {
 				s.dropped[s.Journey(&o.Packet).Tag] = true
-			} else if s.Carry(&o, int(o.Output), 1) {
+			} else if s.Carry(&o, int(o.Output)) {
 				t.Fatalf("%+v is delivered before it has been to the port that it drew", o)
 			}
 		}

@@ -113,17 +113,23 @@ type report struct {
 	outcomes  []wire.Outcome // by Tag
 	firstLegs []wire.Outcome
 	backlog   wire.Backlog
+	out       *wire.Outbox
 }
 
 func (r *report) Journey(*wire.Packet) *wire.Journey { return nil }
 
 // Carry stands for links of no length.
-func (r *report) Carry(o *wire.Outcome, link int, _ int64) bool {
+func (r *report) Carry(o *wire.Outcome, link int) bool {
 	first := *o
 	first.Output = uint16(link)
 	r.firstLegs = append(r.firstLegs, first)
 	o.At, o.Input, o.Marks = o.Start+units.Time(o.Size), uint16(link), wire.Travelling
 	return true
+}
+
+func (r *report) Relay(o *wire.Outcome, via int, goesOn units.Time, _ int64) {
+	r.Carry(o, via)
+	r.out.Add(&o.Packet, goesOn)
 }
 
 type failer interface{ Fatalf(string, ...any) }
@@ -138,6 +144,7 @@ func (s *scene) play(t failer) (r report) {
 			r.outcomes[o.Tag] = o
 		}
 	}, Carrier: &r}
+	r.out = out
 	fabric := wire.Fabric{Inputs: int(s.Inputs), Outputs: int(s.Outputs), Wavelengths: int(s.Wavelengths), Timing: s.Timing}
 	offsets := slices.ContainsFunc(s.classes, func(c wire.Class) bool { return c.Offset > 0 })
 	blueprint, _ := s.Traits().Build(part.Site{Fabric: fabric, Circuits: s.circuits, Classes: s.classes, Offsets: offsets})

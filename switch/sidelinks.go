@@ -55,5 +55,5 @@ func (n *circuitSwitch) transmitAside(channel int, now units.Time) {
 	}
 	n.outcome = wire.Outcome{Packet: t.sending, Start: now}
 	n.outcome.Wavelength = 0
-	n.out.Carrier.Carry(&n.outcome, n.Outputs+t.input, 1)
+	n.out.Carrier.Carry(&n.outcome, n.Outputs+t.input)
 }

@@ -103,7 +103,7 @@ func (n *circuitSwitch) stopTrain(channel int, now units.Time) {
 	if t.ends == now {
 		n.finish(channel, now)
 	} else {
-		n.events.Push(t.ends, signal{sent, int32(channel)})
+		n.ends.Push(t.ends, int32(channel))
 	}
 }
 
@@ -111,12 +111,10 @@ func (n *circuitSwitch) reportTrain(t *transmitter) {
 	o, sent := &n.outcome, t.train
 	*o = wire.Outcome{Packet: t.sending, Start: sent.from}
 	t.train.edge = nil
-	if sent.onward != nil {
-		if !n.out.Carrier.Carry(o, sent.onward.input, sent.packets) {
-			return
-		}
-		o.Start = sent.goesOn
-	}
 	n.out.Flush() // Its forerunners must be reported first.
-	n.out.Train(o, sent.packets)
+	if sent.onward != nil {
+		n.out.Carrier.Relay(o, sent.onward.input, sent.goesOn, sent.packets)
+	} else {
+		n.out.Train(o, sent.packets)
+	}
 }

@@ -154,7 +154,7 @@ func (n *circuitSwitch) levelOf(f *fifoQueue) int { return n.level(n.store.Front
 
 func (n *circuitSwitch) occupy(channel int, until units.Time) {
 	n.transmitters[channel].ends = until
-	n.events.Push(until, signal{sent, int32(channel)})
+	n.ends.Push(until, int32(channel))
 	if n.transmitters[channel].side == nil {
 		n.sending++
 	}
@@ -170,8 +170,16 @@ func (n *circuitSwitch) send(t *transmitter, now units.Time) {
 	o := &n.outcome
 	o.Packet, o.Start = t.sending, now
 	o.Wavelength = uint8(t.wavelength)
-	if n.out.Carrier.Carry(o, t.peer, 1) {
-		n.await(&o.Packet)
+	onward, there := n.relayAt(t.peer, &o.Packet), t.ends+n.cycle.delay
+	if onward != nil && n.foreseen(onward.relay, there) {
+		n.out.Carrier.Relay(o, t.peer, n.bookAhead(onward, there, o.Size), 1)
+		return
+	}
+	if onward != nil {
+		onward.relay.unbooked++
+	}
+	if n.out.Carrier.Carry(o, t.peer) {
+		n.events.Push(o.At, signal{lands, int32(n.store.Add(o.Packet))})
 	}
 }
 

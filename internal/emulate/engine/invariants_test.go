@@ -306,14 +306,23 @@ func (n *watchedNode) Advance(arrivals []wire.Packet, end units.Time) error {
 	return n.Node.Advance(arrivals, end)
 }
 
-// Carry counts a leg on a circuit as an outcome. A side link is not watched.
-func (n *watchedNode) Carry(o *wire.Outcome, link int, packets int64) bool {
-	leg := *o
+// watchLeg counts a leg on a circuit as an outcome. A side link is not watched.
+func (n *watchedNode) watchLeg(leg wire.Outcome, link int) {
 	leg.Output, n.carries = uint16(link), true
 	if link < n.Outputs {
 		n.outcomes = append(n.outcomes, leg)
 	}
-	return n.Carrier.Carry(o, link, packets)
+}
+
+func (n *watchedNode) Carry(o *wire.Outcome, link int) bool {
+	n.watchLeg(*o, link)
+	return n.Carrier.Carry(o, link)
+}
+
+func (n *watchedNode) Relay(o *wire.Outcome, via int, goesOn units.Time, packets int64) {
+	n.watchLeg(*o, via)
+	n.watchLeg(wire.Outcome{Packet: o.Packet, Start: goesOn}, int(o.Output))
+	n.Carrier.Relay(o, via, goesOn, packets)
 }
 
 func (n *watchedNode) check(t *rapid.T) {

@@ -78,9 +78,6 @@ func (r *replication) takeTrain(first *wire.Trip, packets int64) {
 	r.ports[first.Input].hearTrain(first, packets)
 }
 
-// Tried implements fabric.Observer.
-func (r *replication) Tried(link int, o *wire.Outcome) { r.tally.Tried(link, o) }
-
 // Relayed implements fabric.Observer.
 func (r *replication) Relayed(o *wire.Outcome, packets int64) {
 	r.tally.Classes[o.Class].Relayed(o, packets)
@@ -138,8 +135,6 @@ func (r *replication) finish(t *wire.Trip) {
 type hostObserver struct{ *replication }
 
 var _ fabric.Observer = hostObserver{}
-
-func (hostObserver) Tried(int, *wire.Outcome) {}
 
 func (h hostObserver) Ended(t *wire.Trip) {
 	t.Last += h.Links - len(h.Hosts.Layout.Links)

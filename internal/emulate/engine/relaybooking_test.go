@@ -37,8 +37,9 @@ func TestBookedRelaysGiveTheFiguresOfQueuedOnes(t *testing.T) {
 		if source.IntN(2) == 0 {
 			schedule = "schedule: file, file: " + drawRows(t, source, ports)
 		}
-		text := fmt.Sprintf("switch: {inputs: %d, buffer: {packets: LIMIT}, circuit: {routing: two-hop, %s}}\n"+
+		text := fmt.Sprintf("switch: {inputs: %d, buffer: {packets: LIMIT}, circuit: {routing: two-hop, %s}%s}\n"+
 			"framing: {slot: %dns, guard: 80ns}\nlink: {length: %dns}\ntraffic: %s", ports, schedule,
+			[]string{"", ", switching_time: 30ns", ", processing_time: 70ns"}[source.IntN(3)],
 			600+40*source.IntN(100), []int{0, 50, 240, 9000}[source.IntN(4)], drawRelayed(t, source, ports))
 		play := func(limit string) string {
 			p, err := planOf(t.Context(), designtest.Load(t, strings.Replace(text, "LIMIT", limit, 1)))

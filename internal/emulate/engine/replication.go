@@ -72,7 +72,7 @@ func newReplication(s *Setup, seed random.Seed, w *worker, o Observer) *replicat
 }
 
 func (r *replication) buildNodes(w *worker) {
-	play := fabric.Play{Seed: r.seed, Inputs: r.states, Journeys: &w.journeys[0]}
+	play := fabric.Play{Seed: r.seed, Inputs: r.states, Journeys: &w.journeys[0], Tried: r.tally.AtLinks()}
 	for _, p := range r.ports {
 		play.Senders = append(play.Senders, &p.sender)
 	}
@@ -87,7 +87,7 @@ func (r *replication) buildNodes(w *worker) {
 		r.node = r.Node.New(r.seed.Stream(random.Node, 0), &r.outbox)
 	}
 	if r.Hosts.Layout != nil {
-		play.Journeys = &w.journeys[1]
+		play.Journeys, play.Tried = &w.journeys[1], nil
 		r.hosts = fabric.NewFabric(r.Hosts.Layout, play, hostObserver{r})
 	}
 }

@@ -14,6 +14,7 @@ import (
 type calls struct {
 	*Layout
 	observer Observer
+	tried    func(link int, o *wire.Outcome)
 	router   *routes
 	working  *topo.Timeline // the network as it is, which the routes may not know yet
 
@@ -71,7 +72,7 @@ func (s *wavelengths) count() (n int) {
 }
 
 func newCalls(l *Layout, p Play, o Observer) *calls {
-	c := &calls{Layout: l, observer: o, router: l.NewRouter(p).(*routes), free: make([]wavelengths, len(l.Links))}
+	c := &calls{Layout: l, observer: o, tried: p.Tried, router: l.NewRouter(p).(*routes), free: make([]wavelengths, len(l.Links))}
 	c.before = make([]channel, len(l.Links)*l.Wavelengths)
 	c.working = topo.NewTimeline(c.router.Graph, c.router.Outages, 0)
 	for link := range c.free {
@@ -96,7 +97,7 @@ func (c *calls) Advance(arrivals []wire.Packet, _ units.Time) error {
 			c.connect(t)
 		case wire.NoRoute:
 		default:
-			c.observer.Tried(t.Last, &t.Outcome)
+			c.tried(t.Last, &t.Outcome)
 		}
 		t.Hops = uint16(len(c.route))
 		c.observer.Ended(t)
@@ -179,7 +180,7 @@ func (c *calls) connect(t *wire.Trip) {
 		ch := channel{int32(link), c.picks[hop]}
 		c.free[link].remove(ch.wavelength)
 		*c.channelBefore(ch), last = last, ch
-		c.observer.Tried(link, &t.Outcome)
+		c.tried(link, &t.Outcome)
 		t.Delays.Add(c.Links[link].Delays)
 		t.Marks |= wire.Converted.If(ch.wavelength != c.picks[0])
 	}

@@ -64,7 +64,7 @@ func (f *Fabric) Journey(p *wire.Packet) *wire.Journey {
 }
 
 // Carry implements wire.Carrier.
-func (f *Fabric) Carry(o *wire.Outcome, link int, packets int64) (relayed bool) {
+func (f *Fabric) Carry(o *wire.Outcome, link int) (relayed bool) {
 	j := f.Journey(&o.Packet)
 	arrival, goesOn := f.forward(j, o, link)
 	switch next := &f.Links[link]; {
@@ -73,9 +73,32 @@ func (f *Fabric) Carry(o *wire.Outcome, link int, packets int64) (relayed bool) 
 	case next.To != f.serving.index:
 		f.events.Push(arrival, event{o.Tag, uint16(next.To), next.Input})
 	default:
-		f.observer.Relayed(o, packets)
+		f.observer.Relayed(o, 1)
 		o.At, o.Input = arrival, next.Input
 		return true
 	}
 	return false
+}
+
+// Relay implements wire.Carrier. The journey is over at once, so it needs no place in the store.
+func (f *Fabric) Relay(o *wire.Outcome, via int, goesOn units.Time, packets int64) {
+	j, last := &f.passing, int(o.Output)
+	setOut(j, &o.Packet)
+	f.forward(j, o, via)
+	f.observer.Relayed(o, packets)
+	o.Start = goesOn
+	f.forward(j, o, last)
+	if trip := f.tripOf(j, o, last); packets > 1 {
+		f.train(trip, packets)
+	} else {
+		f.observer.Ended(trip)
+	}
+}
+
+// takeTrain ends the way of a train that has crossed one circuit.
+func (f *Fabric) takeTrain(first *wire.Outcome, packets int64) {
+	j, link := &f.passing, int(first.Output)
+	setOut(j, &first.Packet)
+	f.forward(j, first, link)
+	f.train(f.tripOf(j, first, link), packets)
 }

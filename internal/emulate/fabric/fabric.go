@@ -10,8 +10,6 @@ import (
 
 // An Observer hears what happens in a fabric. Nothing that it does steers the packets.
 type Observer interface {
-	// Tried hears the outcome of a packet at one link.
-	Tried(link int, o *wire.Outcome)
 	// Relayed hears of packets that a port of a circuit switch has sent to another, which will send them on.
 	Relayed(first *wire.Outcome, packets int64)
 	// Ended hears of a packet that has left the fabric, or was dropped in it.
@@ -25,6 +23,8 @@ type Observer interface {
 type Fabric struct {
 	*Layout
 	observer Observer
+	tried    func(link int, o *wire.Outcome)
+	train    func(first *wire.Trip, packets int64)
 	router   wire.Router
 	stations []*station // by site; nil for one that no link leaves
 	journeys *slab.Store[wire.Journey]
@@ -39,6 +39,7 @@ type Fabric struct {
 	exits   []int
 	ending  []*wire.Outcome
 	trial   trial
+	passing wire.Journey
 	trip    wire.Trip
 }
 
@@ -65,14 +66,11 @@ func New(l *Layout, p Play, o Observer) wire.Node {
 
 // NewFabric returns the node that plays a layout for packets.
 func NewFabric(l *Layout, p Play, o Observer) *Fabric {
-	f := &Fabric{Layout: l, observer: o, router: l.NewRouter(p), journeys: p.Journeys, step: units.Picosecond, longestStep: l.step()}
+	f := &Fabric{Layout: l, observer: o, tried: p.Tried, router: l.NewRouter(p), journeys: p.Journeys, step: units.Picosecond, longestStep: l.step()}
 	f.journeys.Clear()
 	f.outbox = wire.Outbox{Receive: f.receiveAll, Inputs: p.Inputs, Senders: p.Senders, Carrier: f}
 	if p.Train != nil {
-		f.outbox.Train = func(first *wire.Outcome, packets int64) {
-			f.forward(f.Journey(&first.Packet), first, int(first.Output))
-			p.Train(f.tripOf(first.Tag, first, int(first.Output)), packets)
-		}
+		f.train, f.outbox.Train = p.Train, f.takeTrain
 	}
 	if l.OffsetPerHop > 0 || l.Classes.Offsets() {
 		f.outbox.Lead = func(p *wire.Packet) units.Time { return l.lead(f.journeys.At(p.Tag)) }
@@ -150,9 +148,13 @@ func (f *Fabric) advanceChain(arrivals []wire.Packet, end units.Time) error {
 // begin starts the journey of a packet that has none.
 func (f *Fabric) begin(p *wire.Packet) (slab.Handle, *wire.Journey) {
 	tag, j := f.journeys.New()
+	setOut(j, p)
+	return tag, j
+}
+
+func setOut(j *wire.Journey, p *wire.Packet) {
 	j.Packet = *p
 	j.Way = wire.Way{Entered: p.At, Via: wire.Nowhere}
-	return tag, j
 }
 
 func (f *Fabric) enter(p *wire.Packet) error {
@@ -207,7 +209,9 @@ func (f *Fabric) sendOn(o *wire.Outcome, index int) bool {
 // forward adds an outcome at a link to a journey. It returns when the packet is at the far end, or
 // false if the journey ends.
 func (f *Fabric) forward(j *wire.Journey, o *wire.Outcome, index int) (arrival units.Time, goesOn bool) {
-	f.observer.Tried(index, o)
+	if f.tried != nil {
+		f.tried(index, o)
+	}
 	link := &f.Links[index]
 	if f.Classes[j.Class].Pulled && j.Hops == 0 {
 		j.Entered = o.Start
@@ -229,12 +233,12 @@ func (f *Fabric) forward(j *wire.Journey, o *wire.Outcome, index int) (arrival u
 }
 
 func (f *Fabric) end(tag slab.Handle, last *wire.Outcome, link int) {
-	f.observer.Ended(f.tripOf(tag, last, link))
+	f.observer.Ended(f.tripOf(f.journeys.Release(tag), last, link))
 }
 
-// tripOf ends a journey. The trip holds until the next call.
-func (f *Fabric) tripOf(tag slab.Handle, last *wire.Outcome, link int) *wire.Trip {
-	t, j := &f.trip, f.journeys.Release(tag)
+// tripOf returns the trip of a journey that has ended. It holds until the next call.
+func (f *Fabric) tripOf(j *wire.Journey, last *wire.Outcome, link int) *wire.Trip {
+	t := &f.trip
 	t.Packet = j.Packet
 	t.Way = j.Way
 	t.Start, t.Fate, t.Last = last.Start-j.Cut, last.Fate, link

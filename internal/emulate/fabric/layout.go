@@ -38,6 +38,7 @@ type Play struct {
 	Inputs  []wire.InputState                     // where a router can look up the flow of a packet
 	Senders []wire.Sender                         // for a node that pulls flows
 	Train   func(first *wire.Trip, packets int64) // as in wire.Outbox
+	Tried   func(link int, o *wire.Outcome)       // hears each outcome at a link; a chain may have none
 
 	Journeys *slab.Store[wire.Journey] // memory, which may come from an earlier replication
 }

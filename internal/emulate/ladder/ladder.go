@@ -32,6 +32,7 @@ type Queue[T any] struct {
 	gone     int        // of the bottom, from its front
 	pool     pool[T]
 	size     int
+	next     units.Time // the time of the first event
 }
 
 type event[T any] struct {
@@ -42,9 +43,10 @@ type event[T any] struct {
 // Len returns the number of events in q.
 func (q *Queue[T]) Len() int { return q.size }
 
-// Push adds v at the given time, which may be earlier than any peeked or popped before.
+// Push adds v at the given time, which may be earlier than any popped before.
 func (q *Queue[T]) Push(at units.Time, v T) {
 	e := event[T]{at, v}
+	q.next = min(q.Next(), at)
 	switch {
 	case q.size < tiny && q.size == len(q.bottom)-q.gone:
 		q.topFloor = max(q.topFloor, at)
@@ -72,16 +74,21 @@ func (q *Queue[T]) pushBelowTop(e event[T]) {
 	}
 }
 
-// Peek returns the time of the next event, or false if q is empty. It changes nothing.
-func (q *Queue[T]) Peek() (at units.Time, ok bool) {
-	if q.gone < len(q.bottom) {
-		return q.bottom[q.gone].at, true
+// Next returns the time of the next event, or the latest time there is if q is empty.
+func (q *Queue[T]) Next() units.Time {
+	if q.size == 0 {
+		return math.MaxInt64
 	}
+	return q.next
+}
+
+// earliest finds the time of the next event when the bottom is empty.
+func (q *Queue[T]) earliest() units.Time {
 	if n := len(q.rungs); n > 0 {
 		r := q.rungs[n-1]
-		return r.buckets[r.first()].earliest, true
+		return r.buckets[r.first()].earliest
 	}
-	return q.top.earliest, q.size > 0
+	return q.top.earliest
 }
 
 // First returns the value of the next event. The queue must not be empty.
@@ -99,8 +106,11 @@ func (q *Queue[T]) Pop() (units.Time, T) {
 	}
 	e := q.bottom[q.gone]
 	q.gone++
-	if q.gone == len(q.bottom) {
+	if q.gone < len(q.bottom) {
+		q.next = q.bottom[q.gone].at
+	} else {
 		q.bottom, q.gone = q.bottom[:0], 0
+		q.next = q.earliest()
 	}
 	q.size--
 	return e.at, e.value
@@ -120,6 +130,7 @@ func (q *Queue[T]) Drain(end units.Time, take func(units.Time, T)) {
 			continue
 		}
 		q.size -= b.size
+		q.next = q.earliest()
 		for c := b.head; c != nil; c = q.pool.put(c) {
 			for _, e := range c.events[:c.size] {
 				take(e.at, e.value)
@@ -215,12 +226,4 @@ func (q *Queue[T]) addRung(from, to units.Time, n int) *rung[T] {
 	r := q.rungs[last]
 	r.floor, r.start, r.shift = math.MinInt64, from, widthFor(from, to, n)
 	return r
-}
-
-// Next returns the time of the next event, or the latest time there is if q is empty.
-func (q *Queue[T]) Next() units.Time {
-	if at, ok := q.Peek(); ok {
-		return at
-	}
-	return math.MaxInt64
 }

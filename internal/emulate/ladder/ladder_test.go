@@ -30,10 +30,10 @@ func (p *pair) fill(n int, from, step units.Time) {
 }
 
 func (p *pair) pop() units.Time {
-	peeked, ok := p.q.Peek()
+	peeked := p.q.Next()
 	at, v := p.q.Pop()
 	wantAt, want := p.h.Pop()
-	if !ok || peeked != wantAt || at != wantAt || v != want || p.q.Len() != len(p.h.items) {
+	if peeked != wantAt || at != wantAt || v != want || p.q.Len() != len(p.h.items) {
 		p.Fatalf("peeked %d, popped #%d at %d, left %d; want #%d at %d, leaving %d",
 			peeked, v, at, p.q.Len(), want, wantAt, len(p.h.items))
 	}
@@ -59,7 +59,7 @@ func (p *pair) drain() {
 	for len(p.h.items) > 0 {
 		p.pop()
 	}
-	if _, ok := p.q.Peek(); ok {
+	if p.q.Next() != math.MaxInt64 {
 		p.Fatal("an empty queue has a next event")
 	}
 }
@@ -107,10 +107,9 @@ func TestEdgeCases(t *testing.T) {
 			p.fill(tiny, 0, 1)
 			p.fill(5000, 0, 1000)
 		},
-		"push earlier than a peek": func(p *pair) {
+		"push earlier than all": func(p *pair) {
 			p.fill(1000, units.Second, 1)
 			for i := range units.Time(1000) {
-				p.q.Peek()
 				p.fill(2, i, 0)
 				p.pop()
 			}

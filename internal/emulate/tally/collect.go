@@ -14,7 +14,7 @@ const shortSpan = 1 << 54
 // loop sums those in registers, and leaves the rest to record, which would give the same totals.
 func (c *Collector) collect(outcomes []wire.Outcome) {
 	for i := 0; c.Ordering != Unwatched && i < len(outcomes); i++ {
-		c.leave(&outcomes[i], outcomes[i].At)
+		c.leave(&outcomes[i].Packet, outcomes[i].At, outcomes[i].Start)
 	}
 	fast := c.Trace == nil && c.class.Deadline == wire.Never
 	for len(outcomes) > 0 {

@@ -99,8 +99,20 @@ func (c *Collector) Relayed(first *wire.Outcome, packets int64) {
 	c.credit(first, 0, units.Time(packets)*c.Hold(first.Size), busy)
 }
 
-func busy(b *Batch) *stats.Sum { return &b.Busy }
-func good(b *Batch) *stats.Sum { return &b.Good }
+// A use is what a sending time counts as.
+type use uint8
+
+const (
+	busy use = iota // a channel's time
+	good            // that of useful bits
+)
+
+func (b *Batch) time(u use) *stats.Sum {
+	if u == busy {
+		return &b.Busy
+	}
+	return &b.Good
+}
 
 // moved counts what the node did with one of its own units, which may have lost a head of some length.
 func (c *Collector) moved(o *wire.Outcome, cut units.Time) {
@@ -123,11 +135,14 @@ func (c *Collector) moved(o *wire.Outcome, cut units.Time) {
 
 // credit shares a sending time, less what was cut off its head, among the batches that it overlaps. When
 // traffic plays once, all of it goes to the packet's own batch.
-func (c *Collector) credit(o *wire.Outcome, cut, length units.Time, sum func(*Batch) *stats.Sum) {
+func (c *Collector) credit(o *wire.Outcome, cut, length units.Time, u use) {
+	if cut == 0 && c.sent.from <= o.Start && o.Start+length < c.sent.to {
+		c.sent.batch.time(u).Add(length)
+		return
+	}
 	if c.Once {
 		if c.measures(o.Born) {
-			b := c.batchAt(o.Born)
-			sum(b).Add(max(length-cut, 0))
+			c.batchAt(o.Born).time(u).Add(max(length-cut, 0))
 		}
 		return
 	}
@@ -135,7 +150,7 @@ func (c *Collector) credit(o *wire.Outcome, cut, length units.Time, sum func(*Ba
 		if !c.sent.holds(t) {
 			c.sent = c.seek(t)
 		}
-		sum(c.sent.batch).Add(min(c.sent.to, end) - t)
+		c.sent.batch.time(u).Add(min(c.sent.to, end) - t)
 		t = c.sent.to
 	}
 }
@@ -248,10 +263,11 @@ func (c *Collector) lose(b *Batch, o *wire.Outcome, inNode int) {
 }
 
 // crossed counts a packet at one node of a path.
-func (c *Collector) crossed(h *Hop, o *wire.Outcome) {
+func (c *Collector) crossed(hop int, o *wire.Outcome) {
 	if c.Overruns(o.Start) || !c.measures(o.Born) {
 		return
 	}
+	h := &c.totals.Hops[hop]
 	if o.Fate != wire.Delivered {
 		h.Dropped++
 		return

@@ -1,7 +1,6 @@
 package tally
 
 import (
-	"slices"
 	"sort"
 
 	"opsemu.example/opsemu/internal/emulate/slab"
@@ -35,70 +34,77 @@ func (c *Collector) enter(p *wire.Packet, at units.Time) {
 		order.Passages = append(order.Passages[:0], order.Passages[order.Judged:]...)
 		order.Judged, order.Follows = 0, order.Follows-order.Judged
 	}
-	order.Passages = append(order.Passages, wire.Passage{Born: p.Born, At: at, Size: p.Size, Start: wire.Never})
+	order.Passages = append(order.Passages, wire.Passage{})
+	last := &order.Passages[len(order.Passages)-1] // A literal would be built on the stack and copied.
+	last.Born, last.At, last.Size, last.Start = p.Born, at, p.Size, wire.Never
 }
 
 // leaveTrip is leave for a trip. In a network the last fibres of two packets may differ, so each goes by
 // when its first bit arrives.
 func (c *Collector) leaveTrip(t *wire.Trip) {
-	o := t.Outcome
-	if c.Graph != nil && o.Fate == wire.Delivered {
-		o.Start = t.Born + c.Delay(t).EndToEnd() - c.timingOf(t.Last).Send(t.Size)
+	start := t.Start
+	if c.Graph != nil && t.Fate == wire.Delivered {
+		start = t.Born + c.Delay(t).EndToEnd() - c.timingOf(t.Last).Send(t.Size)
 	}
-	c.leave(&o, t.Entered)
+	c.leave(&t.Packet, t.Entered, start)
 }
 
-// leave notes the outcome of a packet, or of the first of a train, and judges those of its flow whose forerunners all have one.
-func (c *Collector) leave(o *wire.Outcome, entered units.Time) {
-	if o.Marks&wire.AtEdge != 0 {
+// leave notes the start or the loss of a packet, or of the first of a train. It judges those of its flow whose
+// forerunners have all left.
+func (c *Collector) leave(p *wire.Packet, entered, start units.Time) {
+	if p.Marks&wire.AtEdge != 0 {
 		return
 	}
-	order, start := c.orderOf(&o.Packet), o.Start
-	if o.Fate != wire.Delivered {
+	order := c.orderOf(p)
+	if p.Fate != wire.Delivered {
 		start = -1
 	}
 	if c.Ordering == OnArrival {
-		c.judge(order, wire.Passage{Born: o.Born, At: o.At, Start: start})
+		c.judge(order, p.Born, p.At, start)
 		return
 	}
-	inside := order.Passages[order.Judged:]
-	place := find(inside, max(order.Follows-order.Judged, 0), wire.Passage{Born: o.Born, At: entered, Start: wire.Never, Size: o.Size})
-	inside[place].Start, order.Follows = start, order.Judged+place+1
-	for i := 0; i < len(inside) && inside[i].Start != wire.Never; i++ {
-		c.judge(order, inside[i])
-		order.Judged++
+	place := find(order, p, entered)
+	order.Passages[place].Start, order.Follows = start, place+1
+	for ; order.Judged < len(order.Passages) && order.Passages[order.Judged].Start != wire.Never; order.Judged++ {
+		next := &order.Passages[order.Judged]
+		c.judge(order, next.Born, next.At, next.Start)
+		if next.Followers > 0 {
+			c.judgeFollowers(order, next)
+		}
 	}
 }
 
 // find returns the place of a packet that is still inside. Packets tend to leave in trains, so it looks
 // first at the likely place.
-func find(inside []wire.Passage, likely int, p wire.Passage) int {
-	matches := func(q wire.Passage) bool {
-		q.Followers = 0
-		return q == p
+func find(order *wire.Order, p *wire.Packet, entered units.Time) int {
+	matches := func(place int) bool {
+		q := &order.Passages[place]
+		return q.At == entered && q.Born == p.Born && q.Size == p.Size && q.Start == wire.Never
 	}
-	if likely < len(inside) && matches(inside[likely]) {
-		return likely
+	place := max(order.Follows, order.Judged)
+	if place < len(order.Passages) && matches(place) {
+		return place
 	}
-	from := sort.Search(len(inside), func(i int) bool { return inside[i].At >= p.At })
-	return from + slices.IndexFunc(inside[from:], matches)
+	inside := order.Passages[order.Judged:]
+	place = order.Judged + sort.Search(len(inside), func(i int) bool { return inside[i].At >= entered })
+	for !matches(place) {
+		place++
+	}
+	return place
 }
 
-func (c *Collector) judge(order *wire.Order, p wire.Passage) {
-	if p.At > order.At {
-		order.At, order.Before = p.At, order.Latest
+func (c *Collector) judge(order *wire.Order, born, entered, start units.Time) {
+	if entered > order.At {
+		order.At, order.Before = entered, order.Latest
 	}
-	order.Latest = max(order.Latest, p.Start)
-	if uint64(p.Start) < uint64(order.Before) && c.measures(p.Born) {
-		c.batchAt(p.Born).Reordered++
-	}
-	if p.Followers > 0 {
-		c.judgeFollowers(order, p)
+	order.Latest = max(order.Latest, start)
+	if uint64(start) < uint64(order.Before) && c.measures(born) {
+		c.batchAt(born).Reordered++
 	}
 }
 
 // judgeFollowers judges the rest of a train, whose packets entered and started a sending time apart.
-func (c *Collector) judgeFollowers(order *wire.Order, p wire.Passage) {
+func (c *Collector) judgeFollowers(order *wire.Order, p *wire.Passage) {
 	each, followers := c.Send(p.Size), int64(p.Followers)
 	if c.measures(p.Born) {
 		c.batchAt(p.Born).Reordered += followers - later(p.Start+each, each, followers, order.Latest-1)

@@ -96,14 +96,15 @@ func (t *Tally) Collect(outcomes []wire.Outcome) {
 	}
 }
 
-// Tried counts a packet at one link of a fabric.
-func (t *Tally) Tried(link int, o *wire.Outcome) {
-	switch c := t.Classes[o.Class]; {
-	case c.totals.Links != nil:
-		c.carried(link, o)
-	case c.totals.Hops != nil:
-		c.crossed(&c.totals.Hops[link/c.Outputs], o)
+// AtLinks returns the counter of packets at each link of a network or a path, or else nil.
+func (t *Tally) AtLinks() func(link int, o *wire.Outcome) {
+	switch {
+	case t.rules.Graph != nil:
+		return func(link int, o *wire.Outcome) { t.Classes[o.Class].carried(link, o) }
+	case t.rules.Hops > 1:
+		return func(link int, o *wire.Outcome) { t.Classes[o.Class].crossed(link/t.rules.Outputs, o) }
 	}
+	return nil
 }
 
 // Ended returns how many measured packets of a class have been delivered or dropped.

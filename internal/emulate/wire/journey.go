@@ -60,7 +60,10 @@ type Router interface {
 type Carrier interface {
 	// Journey returns the journey of a packet. If the packet has none, it begins one and marks it Travelling.
 	Journey(*Packet) *Journey
-	// Carry sends a packet, or a train of which it is the first, over one of the node's links, in place of a report. If the packet comes back
+	// Carry sends a packet over one of the node's links, in place of a report. If the packet comes back
 	// to the node, Carry gives it the time and the input of that arrival, and reports true.
-	Carry(o *Outcome, link int, packets int64) (relayed bool)
+	Carry(o *Outcome, link int) (relayed bool)
+	// Relay reports a packet that has no journey yet, or a train of which it is the first. It starts for
+	// the port via, and from there for its destination at a time that is known. Relay may overwrite o.
+	Relay(o *Outcome, via int, goesOn units.Time, packets int64)
 }

@@ -93,8 +93,8 @@ func (f *frames) add(d opsemu.Departure) error {
 }
 
 func (f *frames) writeUntil(now units.Time) error {
-	for at, ok := f.leaving.Peek(); ok && at <= now; at, ok = f.leaving.Peek() {
-		_, next := f.leaving.Pop()
+	for f.leaving.Len() > 0 && f.leaving.Next() <= now {
+		at, next := f.leaving.Pop()
 		if err := f.w.Write(at, next.size, next.input, next.output); err != nil {
 			return err
 		}
