@@ -19,6 +19,8 @@ func newBitsets(n, ports int) []bitset {
 func (s bitset) add(port int)    { s[port>>6] |= 1 << (port & 63) }
 func (s bitset) remove(port int) { s[port>>6] &^= 1 << (port & 63) }
 
+func (s bitset) has(port int) bool { return s[port>>6]&(1<<(port&63)) != 0 }
+
 // next returns the first port from a given one on, going round, that is in s and not in except.
 // It returns -1 if there is none.
 func (s bitset) next(from int, except bitset) int {

@@ -17,11 +17,10 @@ type bookings struct {
 	follows units.Time // the start of a packet that would lengthen the last stay; 0 if there is none
 	size    uint32     // of the last stay's packets
 	more    uint32     // packets that have lengthened it, and are not in its count yet
+	counted occupancy  // all that have not been taken off
 	stays   []stay
-	gone    int // how many at the front have been taken off
-
-	started occupancy // all that have been taken off
-	latest  stay      // the last of those
+	gone    int  // how many at the front have been taken off
+	latest  stay // the last packet to be taken off
 }
 
 // A stay is packets of one size that start back to back.
@@ -40,6 +39,7 @@ func (m *bookedMemory) book(b *bookings, s stay) {
 		m.beginStay(b, s)
 	}
 	b.follows = s.end()
+	b.counted.add(int(s.packets), s.size)
 	m.bytes += units.Size(s.packets) * units.Size(s.size)
 }
 
@@ -84,20 +84,23 @@ func (m *bookedMemory) steadyUntil(now units.Time, size uint32) units.Time {
 	return first.end()
 }
 
-// due reports whether a packet has started by now that has not been taken off.
-func (b *bookings) due(now units.Time) bool {
-	return len(b.stays) > 0 && b.stays[b.gone].start <= now
+// waitingIn returns what waits now in the bookings of one pair.
+func (m *bookedMemory) waitingIn(b *bookings, now units.Time) occupancy {
+	if b.counted.packets > 0 && b.stays[b.gone].start <= now {
+		m.waiting(now)
+	}
+	return b.counted
 }
 
 func (b *bookings) takeStarted(now units.Time) units.Size {
-	before := b.started.bytes
+	before := b.counted.bytes
 	b.countMore()
 	for b.gone < len(b.stays) && b.stays[b.gone].start <= now {
 		s := &b.stays[b.gone]
 		started := min((now-s.start)/s.each+1, units.Time(s.packets))
 		s.start += started * s.each
 		s.packets -= uint32(started)
-		b.started.add(int(started), s.size)
+		b.counted.add(-int(started), s.size)
 		b.latest = stay{s.start - s.each, s.each, s.size, 1}
 		if s.packets == 0 {
 			b.gone++
@@ -109,7 +112,7 @@ func (b *bookings) takeStarted(now units.Time) units.Size {
 	if b.gone > len(b.stays)/2 {
 		b.stays, b.gone = append(b.stays[:0], b.stays[b.gone:]...), 0
 	}
-	return units.Size(b.started.bytes - before)
+	return units.Size(before - b.counted.bytes)
 }
 
 // busyUntil returns the end of the packets that follow the last to start without a gap.

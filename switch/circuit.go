@@ -59,6 +59,8 @@ type circuitSwitch struct {
 	sending      int           // how many of the channels are
 	trains       bool          // the transmitters may send trains
 	books        bool          // the relays book their packets
+	backlogs     bool          // a transmitter books all that waits for its circuit
+	steady       units.Time    // until when each port's arrivals are for the output of its last
 
 	uplinks, inRack int        // the first transmitters of the side links of each kind
 	below           units.Size // flows of fewer bytes take the uplinks
@@ -105,6 +107,7 @@ func (c *Config) circuitSwitches(site part.Site) func(base) *circuitSwitch {
 			buffered: buffered{base: b}, failures: &failures, behind: map[flowAt]slab.Queue{},
 			ports: make([]portMemory, b.Inputs), shared: c.placed(Shared), hosts: site.Hosts, flows: site.Flows,
 			trains: b.out.Train != nil, books: c.booksRelays(),
+			backlogs: (c.Circuit.plain() && c.mayBook() || c.booksRelays()) && !site.Flows && b.levels == 1,
 		}
 		if c.Circuit.Anticipate {
 			n.foresight = newForesight(b.Inputs)
@@ -163,6 +166,9 @@ func (n *circuitSwitch) Advance(arrivals []wire.Packet, end units.Time) error {
 			if err := n.arrive(&arrivals[0]); err != nil {
 				return err
 			}
+		}
+		if n.backlogs && n.offloads && now >= n.steady {
+			n.lookAhead(arrivals, end)
 		}
 		if err := n.decide(now); err != nil {
 			return err

@@ -20,13 +20,14 @@ type edge struct {
 	resident      units.Size // the bytes of that which are still at the source
 	ahead         int        // packets that trains have booked in this instant, and that still wait
 	observed      occupancy  // what waited in its queues when it was last observed
+	lastStart     units.Time // of the packets that have waited there with their starts booked
 	alarm         units.Time // when it was last told to look for its circuit
 	checked       uint32     // the largest packet that the schedule is known to carry
 	touched, busy bool       // it is on the node's list of that name
 	tier          *tier      // nil on a side link
 	input, output int
-	relay         *relay // nil until a packet is booked
-	relayed       queue  // other packets that the port forwards
+	relay         *relay // nil until it has a booked packet to forward
+	relayed       queue  // the other packets that it forwards
 
 	// Few packets need the rest, which is kept apart for the sake of the processor's cache.
 	place    int32      // among the node's edges
@@ -87,6 +88,7 @@ func (n *circuitSwitch) edgeOf(t *tier, input, output int) *edge {
 
 func (n *circuitSwitch) arrive(p *wire.Packet) error {
 	p.Marks &^= wire.Contended // Arriving together at different edges is no rivalry.
+	n.ports[p.Input].boundFor = int(p.Output)
 	if p.Resident() {
 		share, wanted := n.out.Senders[p.Input].Claim(p)
 		switch {

@@ -12,9 +12,13 @@ type portMemory struct {
 	held    occupancy  // as a shared buffer counts it, with the packets that are being sent
 	waiting units.Size // in its queues, as last observed
 
-	booked  bookedMemory // what it relays with no queue
+	booked  bookedMemory // what waits with its start known
 	landing []landing    // booked packets on their way to it, in order
 	landed  int          // how many of those entries have been observed
+	leaving bookings     // of the last backlog that it began to send
+	leaves  *edge        // which had that backlog
+
+	boundFor int // the output of its last arrival
 }
 
 // limited returns what counts against the limit that an edge's packets meet.
@@ -52,22 +56,41 @@ func (n *circuitSwitch) leavePlace(e *edge, size uint32) {
 // observe notes what waits at an edge that an instant has touched. It reports whether the edge's port may
 // have reached a peak, which is known once all its edges have been observed.
 func (n *circuitSwitch) observe(e *edge, now units.Time) (peaks bool) {
-	port, unqueued := &n.ports[e.input], e.ahead
-	if n.books {
+	port := &n.ports[e.input]
+	if port.landsBy(now) {
 		n.catchUp(port, now-1)
+		if port.landsBy(now) && port.landing[port.landed].edge == e {
+			n.takeLanding(port, now)
+		}
 	}
-	if e.relay != nil {
-		unqueued += n.bookedWaiting(e, now)
-	}
+	e.observeEmptying(now)
 	waiting := occupancy{e.unsent.packets, int64(e.unsent.bytes - e.resident)}
 	if e.relayed.waiting > 0 {
 		waiting.packets += e.relayed.waiting
 		waiting.bytes += e.relayed.bytes()
 	}
 	port.waiting += units.Size(waiting.bytes - e.observed.bytes)
-	e.backlog.Observe(now, waiting.packets+unqueued)
+	e.backlog.Observe(now, waiting.packets+e.ahead+port.unqueued(e, now))
 	e.observed, e.ahead = waiting, 0
 	return port.waiting+port.booked.bytes > n.portBytes
+}
+
+// observeEmptying notes that the last booked packet left an edge empty, if it has by now.
+func (e *edge) observeEmptying(now units.Time) {
+	if e.observed.packets == 0 && e.lastStart < now {
+		e.backlog.Observe(e.lastStart, 0)
+	}
+}
+
+// unqueued returns how many packets wait at one of a port's edges with their starts booked.
+func (m *portMemory) unqueued(e *edge, now units.Time) (packets int) {
+	if e == m.leaves {
+		packets = m.booked.waitingIn(&m.leaving, now).packets
+	}
+	if e.relay != nil {
+		packets += m.booked.waitingIn(&e.relay.bookings, now).packets
+	}
+	return packets
 }
 
 // observePort notes a new peak of what waits at one port.
@@ -82,9 +105,7 @@ func (n *circuitSwitch) Backlog() (worst wire.Backlog, _ bool) {
 		n.catchUp(&n.ports[i], forever)
 	}
 	for _, e := range n.used {
-		if e.relay != nil {
-			e.observeEmptying(forever)
-		}
+		e.observeEmptying(forever)
 		worst = worst.Worse(e.backlog)
 	}
 	worst.PortBytes = n.portBytes

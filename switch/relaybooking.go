@@ -13,10 +13,8 @@ import (
 // A relay is the booked packets of one edge.
 type relay struct {
 	bookings
-	landed    occupancy  // all that have
-	lastStart units.Time // of those
-	expected  int        // packets that are booked and have not landed
-	unbooked  int        // packets on their way that must land first
+	expected int // packets that are booked and have not landed
+	unbooked int // packets on their way that must land first
 
 	windows []span
 	opens   units.Time // the start of the window that follows the last landing, or is open at it
@@ -127,18 +125,14 @@ func (n *circuitSwitch) bookedBytes(e *edge, now units.Time) int64 {
 
 // stillBooked returns the booked packets that have landed at an edge and wait now.
 func (n *circuitSwitch) stillBooked(e *edge, now units.Time) occupancy {
-	r := e.relay
-	if r.due(now) {
-		n.ports[e.input].booked.waiting(now)
-	}
-	return occupancy{r.landed.packets - r.started.packets, r.landed.bytes - r.started.bytes}
+	return n.ports[e.input].booked.waitingIn(&e.relay.bookings, now)
 }
 
 // catchUp observes the landings at a port up to some time. Nothing else has changed the port since the first of them.
 func (n *circuitSwitch) catchUp(port *portMemory, until units.Time) {
 	for port.landsBy(until) {
 		e, last := n.takeLanding(port, until)
-		e.backlog.Observe(last, e.observed.packets+n.stillBooked(e, last).packets)
+		e.backlog.Observe(last, e.observed.packets+port.unqueued(e, last))
 		n.observePort(port, last)
 	}
 }
@@ -172,23 +166,6 @@ func (n *circuitSwitch) takeLanding(port *portMemory, until units.Time) (e *edge
 func (n *circuitSwitch) countLanded(e *edge, s stay, now units.Time) {
 	e.observeEmptying(now)
 	e.held.add(-int(s.packets), s.size)
-	e.relay.landed.add(int(s.packets), s.size)
-	e.relay.lastStart = s.end() - s.each
+	e.lastStart = max(e.lastStart, s.end()-s.each)
 	n.ports[e.input].booked.book(&e.relay.bookings, s)
-}
-
-// observeEmptying notes that the last booked packet left an edge empty, if it has by now.
-func (e *edge) observeEmptying(now units.Time) {
-	if e.observed.packets == 0 && e.relay.lastStart < now {
-		e.backlog.Observe(e.relay.lastStart, 0)
-	}
-}
-
-// bookedWaiting returns how many booked packets wait at an edge at the end of an instant.
-func (n *circuitSwitch) bookedWaiting(e *edge, now units.Time) int {
-	if port := &n.ports[e.input]; port.landsBy(now) && port.landing[port.landed].edge == e {
-		n.takeLanding(port, now)
-	}
-	e.observeEmptying(now)
-	return n.stillBooked(e, now).packets
 }

@@ -39,10 +39,13 @@ func (k *Circuit) fixed() bool {
 // plain reports whether each pair of ports has one queue, whose packets wait for the pair's own circuit.
 func (k *Circuit) plain() bool { return k.Routing == Direct && k.ShortFlows == nil }
 
-// booksRelays reports whether nothing can come between a relayed packet and its turn.
+// mayBook reports whether no other wavelength, limit or outage can come between a queued packet and its turn.
+func (c *Config) mayBook() bool {
+	return c.Wavelengths == 1 && c.limits().Unlimited() && len(c.Outages) == 0
+}
+
 func (c *Config) booksRelays() bool {
-	twoHop := c.Circuit.Routing == TwoHop && c.Circuit.ShortFlows == nil
-	return twoHop && c.Wavelengths == 1 && c.limits().Unlimited() && len(c.Outages) == 0
+	return c.Circuit.Routing == TwoHop && c.Circuit.ShortFlows == nil && c.mayBook()
 }
 
 func (c *Config) prepareCircuits(site part.Site) builder {

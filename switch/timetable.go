@@ -11,29 +11,38 @@ import (
 // which nothing is sent cost nothing.
 type timetable struct {
 	base
-	cycle *reach
-	pairs []*pair // made on first use
+	cycle   *reach
+	pairs   []*pair // made on first use
+	follows bool    // the pairs keep their rest
 
 	ports     []bookedMemory
 	portBytes units.Size // the most that has waited at one
 }
 
 type pair struct {
-	fifo.Line
-	windows [][]span    // by plane
-	rests   []span      // on each wavelength, from the end of its last packet to the end of that window
-	meter   *fifo.Meter // nil without a limit
-	booked  bookings
+	// rest is from the end of its last packet to the end of that window. It is empty where a packet that
+	// fits there may not simply follow: with several wavelengths, or outages.
+	rest   span
+	meter  *fifo.Meter // nil without a limit
+	peak   wire.Backlog
+	booked bookings
+
+	last    units.Time // the latest start, unless rest is kept
+	windows [][]span   // by plane
+	rests   []span     // by wavelength
 }
 
 func newTimetable(b base, c *reach) *timetable {
-	return &timetable{base: b, cycle: c, pairs: make([]*pair, b.Inputs*b.Outputs), ports: make([]bookedMemory, b.Inputs)}
+	return &timetable{
+		base: b, cycle: c, pairs: make([]*pair, b.Inputs*b.Outputs), ports: make([]bookedMemory, b.Inputs),
+		follows: b.Wavelengths == 1 && len(b.outages) == 0,
+	}
 }
 
 func (n *timetable) pairOf(p *wire.Packet) *pair {
 	q := &n.pairs[int(p.Input)*n.Outputs+int(p.Output)]
 	if *q == nil {
-		*q = &pair{Line: fifo.NewLine(), rests: make([]span, n.Wavelengths)}
+		*q = &pair{rests: make([]span, n.Wavelengths)}
 		for plane := range n.cycle.planes {
 			(*q).windows = append((*q).windows, n.cycle.windowsOf(int(p.Input), int(p.Output), plane))
 		}
@@ -49,26 +58,23 @@ func (n *timetable) Advance(arrivals []wire.Packet, _ units.Time) error {
 		p := &arrivals[i]
 		p.Marks &^= wire.Contended // arriving together at different edges is no rivalry
 		q, length := n.pairOf(p), n.Hold(p.Size)
-		window, wavelength := n.earliest(q, max(p.At, q.Last()), length)
-		for window.from != wire.Never && n.outages.down(int(p.Output), window.from) {
-			window, wavelength = n.earliest(q, n.outages.up(int(p.Output), window.from), length)
+		window, wavelength := span{max(p.At, q.rest.from), q.rest.to}, 0
+		if length > window.to-window.from {
+			if window, wavelength = n.working(q, p, length); window.from == wire.Never {
+				return n.cycle.Check(int(p.Input), int(p.Output), length)
+			}
 		}
 		start := window.from
-		if start == wire.Never {
-			return n.cycle.Check(int(p.Input), int(p.Output), length)
-		}
 		if q.meter != nil && !q.meter.Admit(p.At, start+length, p.Size) {
 			n.out.Drop(p, wire.BufferFull)
 			continue
 		}
-		q.rests[wavelength] = span{wire.Later(start, length), window.to}
-		q.Join(p.At, start)
-		if port := &n.ports[p.Input]; start > p.At {
-			port.book(&q.booked, stay{start, length, p.Size, 1})
-			if port.bytes > n.portBytes {
-				n.portBytes = max(n.portBytes, port.waiting(p.At))
-			}
+		if n.follows {
+			q.rest = span{start + length, window.to}
+		} else {
+			q.rests[wavelength], q.last = span{start + length, window.to}, start
 		}
+		n.join(q, p, start, length)
 		n.out.Add(p, start).Wavelength = uint8(wavelength)
 		if start > units.MaxTime {
 			break // the run is about to be given up, and later sums could overflow
@@ -77,8 +83,34 @@ func (n *timetable) Advance(arrivals []wire.Packet, _ units.Time) error {
 	return nil
 }
 
-// earliest returns the first window with room for a packet, from when that could start. Most packets
-// follow another in its window, and need no look at the cycle.
+// join counts a packet into its pair's backlog and its port's.
+func (n *timetable) join(q *pair, p *wire.Packet, start, length units.Time) {
+	if p.At <= q.peak.Until {
+		q.peak.Until = start
+	}
+	if start == p.At {
+		return
+	}
+	port := &n.ports[p.Input]
+	port.book(&q.booked, stay{start, length, p.Size, 1})
+	if q.booked.counted.packets > q.peak.Max && port.waitingIn(&q.booked, p.At).packets > q.peak.Max {
+		q.peak = wire.Backlog{Max: q.peak.Max + 1, From: p.At, Until: start}
+	}
+	if port.bytes > n.portBytes {
+		n.portBytes = max(n.portBytes, port.waiting(p.At))
+	}
+}
+
+// working is earliest for a packet whose output may be down.
+func (n *timetable) working(q *pair, p *wire.Packet, length units.Time) (span, int) {
+	window, wavelength := n.earliest(q, max(p.At, q.last, q.rest.from), length)
+	for window.from != wire.Never && n.outages.down(int(p.Output), window.from) {
+		window, wavelength = n.earliest(q, n.outages.up(int(p.Output), window.from), length)
+	}
+	return window, wavelength
+}
+
+// earliest returns the first window with room for a packet, from when that could start.
 func (n *timetable) earliest(q *pair, from, length units.Time) (first span, wavelength int) {
 	first.from = wire.Never
 	for w, window := range q.rests {
@@ -97,9 +129,9 @@ func (n *timetable) earliest(q *pair, from, length units.Time) (first span, wave
 func (n *timetable) Next() units.Time { return wire.Never }
 
 func (n *timetable) Held(now units.Time) (held int) {
-	for _, q := range n.pairs {
+	for i, q := range n.pairs {
 		if q != nil {
-			held += q.Waiting(now)
+			held += n.ports[i/n.Outputs].waitingIn(&q.booked, now).packets
 		}
 	}
 	return held
@@ -108,7 +140,7 @@ func (n *timetable) Held(now units.Time) (held int) {
 func (n *timetable) Backlog() (worst wire.Backlog, _ bool) {
 	for _, q := range n.pairs {
 		if q != nil {
-			worst = worst.Worse(q.Peak)
+			worst = worst.Worse(q.peak)
 		}
 	}
 	worst.PortBytes = n.portBytes

@@ -78,8 +78,12 @@ func (n *circuitSwitch) transmit(channel int, now units.Time) {
 		n.occupy(channel, n.trainEnd(t))
 		return
 	}
-	n.occupy(channel, now+n.Hold(t.sending.Size))
-	n.send(t, now)
+	end := now + n.Hold(t.sending.Size)
+	n.send(t, now, end)
+	if n.backlogs && t.buffer.waiting > 0 {
+		end = n.sendBacklog(t, now, end)
+	}
+	n.occupy(channel, end)
 	if n.Wavelengths > 1 && !n.hosts {
 		n.unstick(t, now)
 	}
@@ -162,7 +166,7 @@ func (n *circuitSwitch) occupy(channel int, until units.Time) {
 
 // send reports a packet that starts for its destination. It gives any other to the fabric, and
 // expects it at the relay.
-func (n *circuitSwitch) send(t *transmitter, now units.Time) {
+func (n *circuitSwitch) send(t *transmitter, now, end units.Time) {
 	if t.peer == int(t.sending.Output) && !n.detours(&t.sending) {
 		n.out.Add(&t.sending, now).Wavelength = uint8(t.wavelength)
 		return
@@ -170,7 +174,7 @@ func (n *circuitSwitch) send(t *transmitter, now units.Time) {
 	o := &n.outcome
 	o.Packet, o.Start = t.sending, now
 	o.Wavelength = uint8(t.wavelength)
-	onward, there := n.relayAt(t.peer, &o.Packet), t.ends+n.cycle.delay
+	onward, there := n.relayAt(t.peer, &o.Packet), end+n.cycle.delay
 	if onward != nil && n.foreseen(onward.relay, there) {
 		n.out.Carrier.Relay(o, t.peer, n.bookAhead(onward, there, o.Size), 1)
 		return

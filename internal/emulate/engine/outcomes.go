@@ -86,7 +86,10 @@ func (r *replication) Relayed(o *wire.Outcome, packets int64) {
 // Ended implements fabric.Observer. It takes a packet, a slot or a burst that has left the last node.
 func (r *replication) Ended(t *wire.Trip) {
 	collector := r.tally.Classes[t.Class]
+	whole := t.Fate == wire.Delivered && t.Marks&(wire.Framed|wire.AtEdge) == 0
 	switch {
+	case whole && r.hosts == nil && collector.Arrived(t):
+		r.tell(t)
 	case !collector.Moved(t):
 	case t.Marks&wire.Framed != 0:
 		collector.Unpacked(t, r.states[t.Input].Reassemble(t, &r.Timing, r.land))
@@ -123,6 +126,11 @@ func (r *replication) land(t *wire.Trip) {
 
 func (r *replication) finish(t *wire.Trip) {
 	r.tally.Classes[t.Class].Count(t)
+	r.tell(t)
+}
+
+// tell gives the watcher and the sender a packet that has been counted.
+func (r *replication) tell(t *wire.Trip) {
 	if r.watcher != nil {
 		r.watcher.Trip(t)
 	}

@@ -80,25 +80,27 @@ func (f *Fabric) Carry(o *wire.Outcome, link int) (relayed bool) {
 	return false
 }
 
-// Relay implements wire.Carrier. The journey is over at once, so it needs no place in the store.
-func (f *Fabric) Relay(o *wire.Outcome, via int, goesOn units.Time, packets int64) {
-	j, last := &f.passing, int(o.Output)
-	setOut(j, &o.Packet)
-	f.forward(j, o, via)
-	f.observer.Relayed(o, packets)
-	o.Start = goesOn
-	f.forward(j, o, last)
-	if trip := f.tripOf(j, o, last); packets > 1 {
-		f.train(trip, packets)
+// Relay implements wire.Carrier. The way is over at once, so it needs no journey.
+func (f *Fabric) Relay(first *wire.Outcome, _ int, goesOn units.Time, packets int64) {
+	f.observer.Relayed(first, packets)
+	t, link := &f.trip, &f.Links[first.Output] // All the circuits are alike.
+	t.Packet, t.Start, t.Last = first.Packet, goesOn, int(first.Output)
+	t.Way = wire.Way{Delays: link.Delays, Entered: first.At, Hops: 2, Via: wire.Nowhere}
+	t.Delays.Add(link.Delays)
+	t.Resending = f.Send(first.Size)
+	t.Transit = link.Lag + t.Resending
+	if f.Classes[first.Class].Pulled {
+		t.Entered = first.Start
+	}
+	if packets > 1 {
+		f.train(t, packets)
 	} else {
-		f.observer.Ended(trip)
+		f.observer.Ended(t)
 	}
 }
 
 // takeTrain ends the way of a train that has crossed one circuit.
 func (f *Fabric) takeTrain(first *wire.Outcome, packets int64) {
-	j, link := &f.passing, int(first.Output)
-	setOut(j, &first.Packet)
-	f.forward(j, first, link)
-	f.train(f.tripOf(j, first, link), packets)
+	f.forward(f.Journey(&first.Packet), first, int(first.Output))
+	f.train(f.tripOf(first.Tag, first, int(first.Output)), packets)
 }

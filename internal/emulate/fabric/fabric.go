@@ -39,7 +39,6 @@ type Fabric struct {
 	exits   []int
 	ending  []*wire.Outcome
 	trial   trial
-	passing wire.Journey
 	trip    wire.Trip
 }
 
@@ -148,13 +147,9 @@ func (f *Fabric) advanceChain(arrivals []wire.Packet, end units.Time) error {
 // begin starts the journey of a packet that has none.
 func (f *Fabric) begin(p *wire.Packet) (slab.Handle, *wire.Journey) {
 	tag, j := f.journeys.New()
-	setOut(j, p)
-	return tag, j
-}
-
-func setOut(j *wire.Journey, p *wire.Packet) {
 	j.Packet = *p
 	j.Way = wire.Way{Entered: p.At, Via: wire.Nowhere}
+	return tag, j
 }
 
 func (f *Fabric) enter(p *wire.Packet) error {
@@ -233,12 +228,12 @@ func (f *Fabric) forward(j *wire.Journey, o *wire.Outcome, index int) (arrival u
 }
 
 func (f *Fabric) end(tag slab.Handle, last *wire.Outcome, link int) {
-	f.observer.Ended(f.tripOf(f.journeys.Release(tag), last, link))
+	f.observer.Ended(f.tripOf(tag, last, link))
 }
 
-// tripOf returns the trip of a journey that has ended. It holds until the next call.
-func (f *Fabric) tripOf(j *wire.Journey, last *wire.Outcome, link int) *wire.Trip {
-	t := &f.trip
+// tripOf ends a journey. The trip holds until the next call.
+func (f *Fabric) tripOf(tag slab.Handle, last *wire.Outcome, link int) *wire.Trip {
+	t, j := &f.trip, f.journeys.Release(tag)
 	t.Packet = j.Packet
 	t.Way = j.Way
 	t.Start, t.Fate, t.Last = last.Start-j.Cut, last.Fate, link

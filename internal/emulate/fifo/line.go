@@ -15,13 +15,7 @@ type Line struct {
 	Peak   wire.Backlog
 }
 
-// NewLine returns an empty line.
-func NewLine() Line { return Line{starts: make([]units.Time, 2)} }
-
 func (l *Line) latest(k uint) *units.Time { return &l.starts[(l.joined-k)&uint(len(l.starts)-1)] }
-
-// Last returns the start of the latest packet.
-func (l *Line) Last() units.Time { return *l.latest(1) }
 
 // AtLeast reports whether k packets or more wait now. k is at least 1.
 func (l *Line) AtLeast(k int64, now units.Time) bool {

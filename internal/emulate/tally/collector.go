@@ -1,6 +1,7 @@
 package tally
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -47,6 +48,8 @@ func (c *Collector) batchAt(t units.Time) *Batch {
 
 func (k *cursor) holds(t units.Time) bool { return uint64(t-k.from) < uint64(k.to-k.from) }
 
+func (k *cursor) covers(start, length units.Time) bool { return k.holds(start) && length <= k.to-start }
+
 func (c *Collector) seek(t units.Time) cursor {
 	i := min((t-c.From)/c.width, units.Time(c.Batches-1))
 	k := cursor{&c.batches[i], c.From + i*c.width, c.Until}
@@ -81,6 +84,28 @@ func (c *Collector) Moved(t *wire.Trip) bool {
 	}
 	if t.Marks&wire.AtEdge == 0 {
 		c.moved(&t.Outcome, t.Cut)
+	}
+	return true
+}
+
+// Arrived is Moved and then Count, for a user's packet that the last node has delivered. Most are born and
+// sent in the batches that were last asked for. It counts those faster, and reports false for any other.
+func (c *Collector) Arrived(t *wire.Trip) bool {
+	delay := c.Delay(t)
+	sending := delay.Sending - t.Resending
+	hold := cmp.Or(c.Slot, sending+c.Guard)
+	if !c.born.holds(t.Born) || !c.sent.covers(t.Start, hold) || t.Cut > 0 || t.Deflected || c.Trace != nil || t.Start > units.MaxTime {
+		return false
+	}
+	c.sent.batch.Busy.Add(hold)
+	c.sent.batch.Good.Add(sending)
+	c.last = max(c.last, t.Start+hold)
+	b := c.born.batch
+	b.Moved++
+	b.Asked.Add(sending)
+	c.deliver(b, t, delay)
+	if c.Ordering != Unwatched {
+		c.leaveTrip(t)
 	}
 	return true
 }
@@ -136,7 +161,7 @@ func (c *Collector) moved(o *wire.Outcome, cut units.Time) {
 // credit shares a sending time, less what was cut off its head, among the batches that it overlaps. When
 // traffic plays once, all of it goes to the packet's own batch.
 func (c *Collector) credit(o *wire.Outcome, cut, length units.Time, u use) {
-	if cut == 0 && c.sent.from <= o.Start && o.Start+length < c.sent.to {
+	if cut == 0 && c.sent.covers(o.Start, length) {
 		c.sent.batch.time(u).Add(length)
 		return
 	}

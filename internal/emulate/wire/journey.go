@@ -63,7 +63,7 @@ type Carrier interface {
 	// Carry sends a packet over one of the node's links, in place of a report. If the packet comes back
 	// to the node, Carry gives it the time and the input of that arrival, and reports true.
 	Carry(o *Outcome, link int) (relayed bool)
-	// Relay reports a packet that has no journey yet, or a train of which it is the first. It starts for
-	// the port via, and from there for its destination at a time that is known. Relay may overwrite o.
-	Relay(o *Outcome, via int, goesOn units.Time, packets int64)
+	// Relay reports a packet that has no journey, or a train of which it is the first. It starts for
+	// a relay, and from there for its destination at a time that is known.
+	Relay(first *Outcome, via int, goesOn units.Time, packets int64)
 }
