@@ -21,19 +21,27 @@ func (n *circuitSwitch) sendBacklog(t *transmitter, now, start units.Time) units
 		until, closes = n.steady, min(closes, rowEnd)
 		n.catchUp(port, now-1)
 	}
-	port.booked.waiting(now) // This takes the last backlog off its edge.
-	port.leaves = e
+	if port.leaves != e {
+		port.booked.waiting(now) // This takes the last backlog off its edge.
+		port.leaves = e
+	}
+	onward, booked := n.onwardOf(t, now)
 	for e.waiting > 0 && start < until {
-		next := n.store.Front(&e.top.Queue)
-		length := n.Hold(next.Size)
-		if length > closes-start || t.peer != e.output && !n.reserve(n.bulk, t.peer, next, now) {
+		size := n.store.Front(&e.top.Queue).Size
+		length := n.Hold(size)
+		if length > closes-start || onward != nil && !n.hasRoom(onward, booked, length) {
 			break
 		}
 		n.leavePlace(e, t.sending.Size)
 		t.sending = *n.pop(&e.queue, &e.top)
-		e.unsent.add(-1, t.sending.Size, length)
-		n.send(t, start, start+length)
-		port.booked.book(&port.leaving, stay{start, length, t.sending.Size, 1})
+		e.unsent.add(-1, size, length)
+		if onward != nil {
+			n.enterPlace(onward, size)
+			n.sendVia(t, onward, start, start+length)
+		} else {
+			n.out.Add(&t.sending, start)
+		}
+		port.booked.book(&port.leaving, stay{start, length, size, 1})
 		e.lastStart = max(e.lastStart, start)
 		start += length
 	}
@@ -41,6 +49,15 @@ func (n *circuitSwitch) sendBacklog(t *transmitter, now, start units.Time) units
 		n.unclaim(e)
 	}
 	return start
+}
+
+// onwardOf returns the edge at the relay to which a transmitter sends its packet, if it does, and the bytes that are booked there.
+func (n *circuitSwitch) onwardOf(t *transmitter, now units.Time) (onward *edge, booked int64) {
+	if t.peer == int(t.sending.Output) {
+		return nil, 0
+	}
+	onward = n.relayAt(t.peer, &t.sending)
+	return onward, n.bookedBytes(onward, now)
 }
 
 // lookAhead finds the first arrival that is for another output than the last at its port.

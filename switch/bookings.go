@@ -31,6 +31,8 @@ type stay struct {
 
 func (s stay) end() units.Time { return s.start + units.Time(s.packets)*s.each }
 
+func (s stay) bytes() units.Size { return units.Size(s.packets) * units.Size(s.size) }
+
 // book adds packets that wait for their starts.
 func (m *bookedMemory) book(b *bookings, s stay) {
 	if s.start == b.follows && s.size == b.size {
@@ -40,7 +42,7 @@ func (m *bookedMemory) book(b *bookings, s stay) {
 	}
 	b.follows = s.end()
 	b.counted.add(int(s.packets), s.size)
-	m.bytes += units.Size(s.packets) * units.Size(s.size)
+	m.bytes += s.bytes()
 }
 
 func (m *bookedMemory) beginStay(b *bookings, s stay) {

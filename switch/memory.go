@@ -70,7 +70,7 @@ func (n *circuitSwitch) observe(e *edge, now units.Time) (peaks bool) {
 		waiting.bytes += e.relayed.bytes()
 	}
 	port.waiting += units.Size(waiting.bytes - e.observed.bytes)
-	e.backlog.Observe(now, waiting.packets+e.ahead+port.unqueued(e, now))
+	port.observeEdge(e, now, waiting.packets+e.ahead)
 	e.observed, e.ahead = waiting, 0
 	return port.waiting+port.booked.bytes > n.portBytes
 }
@@ -82,13 +82,23 @@ func (e *edge) observeEmptying(now units.Time) {
 	}
 }
 
-// unqueued returns how many packets wait at one of a port's edges with their starts booked.
-func (m *portMemory) unqueued(e *edge, now units.Time) (packets int) {
+// observeEdge notes the packets that wait at one of a port's edges: some in its queues, and those that are booked.
+// It takes off those that have started only if the edge might otherwise be at a peak.
+func (m *portMemory) observeEdge(e *edge, now units.Time, queued int) {
+	if queued+m.bookedAt(e) > e.backlog.Max {
+		m.booked.waiting(now)
+		e.backlog.Observe(now, queued+m.bookedAt(e))
+	} else if queued == 0 && e.lastStart <= now {
+		e.backlog.Observe(now, 0)
+	}
+}
+
+func (m *portMemory) bookedAt(e *edge) (packets int) {
 	if e == m.leaves {
-		packets = m.booked.waitingIn(&m.leaving, now).packets
+		packets = m.leaving.counted.packets
 	}
 	if e.relay != nil {
-		packets += m.booked.waitingIn(&e.relay.bookings, now).packets
+		packets += e.relay.counted.packets
 	}
 	return packets
 }

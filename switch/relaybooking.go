@@ -17,8 +17,8 @@ type relay struct {
 	unbooked int // packets on their way that must land first
 
 	windows []span
-	opens   units.Time // the start of the window that follows the last landing, or is open at it
-	rest    span       // from the end of the last booking to the end of its window
+	closed  span // from a recent landing until a window is open
+	rest    span // from the end of the last booking to the end of its window
 }
 
 // A landing is booked packets that reach a relay back to back.
@@ -26,6 +26,11 @@ type landing struct {
 	edge *edge
 	at   units.Time // of the first
 	stay
+}
+
+// leads reports whether one more packet lands right behind those of a landing, and starts right behind them.
+func (l *landing) leads(e *edge, lands units.Time, s stay) bool {
+	return l.edge == e && l.size == s.size && l.end() == s.start && lands-l.at == s.start-l.start && l.at >= e.relay.closed.from
 }
 
 // relayAt returns the edge at which a packet would be booked, or nil if it would join a queue.
@@ -42,11 +47,11 @@ func (n *circuitSwitch) relayAt(via int, p *wire.Packet) *edge {
 
 // foreseen reports whether the start of a packet that lands at some time is known already.
 func (n *circuitSwitch) foreseen(r *relay, lands units.Time) bool {
-	if lands >= r.opens {
+	if lands >= r.closed.to {
 		window, _ := n.cycle.next(r.windows, 0, lands, 1)
-		r.opens = window.from
+		r.closed = span{lands, window.from}
 	}
-	return lands < r.opens && r.unbooked == 0
+	return lands < r.closed.to && r.unbooked == 0
 }
 
 // room returns the window of a relay's next booking, from when that could start.
@@ -69,10 +74,14 @@ func (n *circuitSwitch) bookStart(r *relay, from units.Time, size uint32) stay {
 // bookAhead books a packet whose start is foreseen, and returns that.
 func (n *circuitSwitch) bookAhead(e *edge, lands units.Time, size uint32) units.Time {
 	port, booked := &n.ports[e.input], n.bookStart(e.relay, lands, size)
+	e.relay.expected++
+	if last := len(port.landing) - 1; last >= port.landed && port.landing[last].leads(e, lands, booked) {
+		port.landing[last].packets++
+		return booked.start
+	}
 	port.landing = append(port.landing, landing{})
 	l := &port.landing[len(port.landing)-1] // A literal would be built on the stack and copied.
 	l.edge, l.at, l.stay = e, lands, booked
-	e.relay.expected++
 	return booked.start
 }
 
@@ -115,6 +124,9 @@ func (n *circuitSwitch) behindBooked(e *edge, now units.Time) bool {
 
 // bookedBytes returns how much has landed at an edge, is booked, and has not been sent to its end.
 func (n *circuitSwitch) bookedBytes(e *edge, now units.Time) int64 {
+	if e.relay == nil {
+		return 0
+	}
 	n.catchUp(&n.ports[e.input], now-1)
 	bytes := n.stillBooked(e, now).bytes
 	if latest := &e.relay.latest; now < latest.end() {
@@ -132,7 +144,7 @@ func (n *circuitSwitch) stillBooked(e *edge, now units.Time) occupancy {
 func (n *circuitSwitch) catchUp(port *portMemory, until units.Time) {
 	for port.landsBy(until) {
 		e, last := n.takeLanding(port, until)
-		e.backlog.Observe(last, e.observed.packets+port.unqueued(e, last))
+		port.observeEdge(e, last, e.observed.packets)
 		n.observePort(port, last)
 	}
 }
@@ -145,9 +157,13 @@ func (m *portMemory) landsBy(t units.Time) bool {
 func (n *circuitSwitch) takeLanding(port *portMemory, until units.Time) (e *edge, last units.Time) {
 	l := &port.landing[port.landed]
 	e, part := l.edge, l.stay
-	if l.packets > 1 { // While packets of its size leave, a train fills the port most at its last landing.
-		by := min(until, port.booked.steadyUntil(l.at, l.size)-1)
-		part.packets = uint32(min((by-l.at)/l.each+1, units.Time(l.packets)))
+	if l.packets > 1 {
+		part.packets = uint32(min((until-l.at)/l.each+1, units.Time(l.packets)))
+	}
+	if part.packets > 1 && port.waiting+port.booked.bytes+part.bytes() > n.portBytes {
+		// While packets of their size leave, they fill the port most at their last landing.
+		steady := port.booked.steadyUntil(l.at, l.size) - 1
+		part.packets = uint32(min((steady-l.at)/l.each+1, units.Time(part.packets)))
 	}
 	last = l.at + units.Time(part.packets-1)*l.each
 	e.relay.expected -= int(part.packets)

@@ -30,8 +30,8 @@ func (n *circuitSwitch) unseenByRelays(t *transmitter, e *edge, now units.Time) 
 		return 0
 	}
 	window := n.room(onward.relay, lands, length)
-	packets = min(packets, int64((onward.relay.opens-lands)/length), int64((window.to-window.from)/length))
-	return min(packets, int64((n.relayRoom(onward, length)-n.relayLoad(onward, now))/(length+1))+1)
+	packets = min(packets, int64((onward.relay.closed.to-lands)/length), int64((window.to-window.from)/length))
+	return min(packets, int64((n.relayRoom(onward, length)-n.relayLoad(onward, n.bookedBytes(onward, now)))/(length+1))+1)
 }
 
 // leftInRow returns how many packets like a transmitter's fit into the rest of its row. It returns 0 while

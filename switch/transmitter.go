@@ -171,10 +171,14 @@ func (n *circuitSwitch) send(t *transmitter, now, end units.Time) {
 		n.out.Add(&t.sending, now).Wavelength = uint8(t.wavelength)
 		return
 	}
-	o := &n.outcome
+	n.sendVia(t, n.relayAt(t.peer, &t.sending), now, end)
+}
+
+// sendVia is send for a packet that goes to a relay, and will be booked at the edge onward unless that is nil.
+func (n *circuitSwitch) sendVia(t *transmitter, onward *edge, now, end units.Time) {
+	o, there := &n.outcome, end+n.cycle.delay
 	o.Packet, o.Start = t.sending, now
 	o.Wavelength = uint8(t.wavelength)
-	onward, there := n.relayAt(t.peer, &o.Packet), end+n.cycle.delay
 	if onward != nil && n.foreseen(onward.relay, there) {
 		n.out.Carrier.Relay(o, t.peer, n.bookAhead(onward, there, o.Size), 1)
 		return

@@ -38,19 +38,20 @@ func (n *circuitSwitch) reserve(tier *tier, via int, entry *wire.Packet, now uni
 	p, onward := *entry, n.edgeOf(tier, via, int(entry.Output))
 	p.Size = n.nextSize(entry)
 	length := n.Hold(p.Size)
-	if n.relayLoad(onward, now)+length > n.relayRoom(onward, length) || n.refusal(n.limited(onward), &p) != wire.Delivered {
+	if !n.hasRoom(onward, n.bookedBytes(onward, now), length) || n.refusal(n.limited(onward), &p) != wire.Delivered {
 		return false
 	}
 	n.enterPlace(onward, p.Size)
 	return true
 }
 
-// relayLoad returns the time that an edge needs to send what it holds or expects.
-func (n *circuitSwitch) relayLoad(e *edge, now units.Time) units.Time {
-	var booked int64
-	if e.relay != nil {
-		booked = n.bookedBytes(e, now)
-	}
+// hasRoom reports whether an edge accepts a packet to relay, beside some bytes that are booked.
+func (n *circuitSwitch) hasRoom(e *edge, booked int64, length units.Time) bool {
+	return n.relayLoad(e, booked)+length <= n.relayRoom(e, length)
+}
+
+// relayLoad returns the time that an edge needs to send what it holds or expects, and some bytes that are booked.
+func (n *circuitSwitch) relayLoad(e *edge, booked int64) units.Time {
 	return units.Time(float64(booked+e.held.bytes+int64(e.resident)) * n.PerByte)
 }
 

@@ -85,7 +85,8 @@ func (f *Fabric) Relay(first *wire.Outcome, _ int, goesOn units.Time, packets in
 	f.observer.Relayed(first, packets)
 	t, link := &f.trip, &f.Links[first.Output] // All the circuits are alike.
 	t.Packet, t.Start, t.Last = first.Packet, goesOn, int(first.Output)
-	t.Way = wire.Way{Delays: link.Delays, Entered: first.At, Hops: 2, Via: wire.Nowhere}
+	t.Way = wire.Way{} // A literal would be built on the stack and copied.
+	t.Delays, t.Entered, t.Hops, t.Via = link.Delays, first.At, 2, wire.Nowhere
 	t.Delays.Add(link.Delays)
 	t.Resending = f.Send(first.Size)
 	t.Transit = link.Lag + t.Resending
