@@ -31,6 +31,7 @@ type Fabric struct {
 	events   ladder.Queue[event]
 
 	step, longestStep units.Time
+	leads             bool // some headers are ahead of their packets
 
 	due     []*station // in this step
 	serving *station
@@ -71,7 +72,8 @@ func NewFabric(l *Layout, p Play, o Observer) *Fabric {
 	if p.Train != nil {
 		f.train, f.outbox.Train = p.Train, f.takeTrain
 	}
-	if l.OffsetPerHop > 0 || l.Classes.Offsets() {
+	f.leads = l.OffsetPerHop > 0 || l.Classes.Offsets()
+	if f.leads {
 		f.outbox.Lead = func(p *wire.Packet) units.Time { return l.lead(f.journeys.At(p.Tag)) }
 	}
 	f.stations = make([]*station, len(l.Sites))
@@ -163,7 +165,9 @@ func (f *Fabric) enter(p *wire.Packet) error {
 	if f.OffsetPerHop > 0 {
 		j.Planned = uint16(f.router.(*routes).plannedHops(p))
 	}
-	j.At += f.lead(j)
+	if f.leads {
+		j.At += f.lead(j)
+	}
 	j.Marks &^= wire.Contended // Packets for one destination are rivals only where they meet.
 	f.arrive(p.At, event{tag, uint16(site), added})
 	return nil
@@ -195,10 +199,14 @@ func (f *Fabric) sendOn(o *wire.Outcome, index int) bool {
 	}
 	j, link := f.Journey(&o.Packet), &f.Links[index]
 	arrival, goesOn := f.forward(j, o, index)
-	if goesOn {
-		f.events.Push(arrival-f.lead(j), event{o.Tag, uint16(link.To), link.Input})
+	if !goesOn {
+		return false
 	}
-	return goesOn
+	if f.leads {
+		arrival -= f.lead(j)
+	}
+	f.events.Push(arrival, event{o.Tag, uint16(link.To), link.Input})
+	return true
 }
 
 // forward adds an outcome at a link to a journey. It returns when the packet is at the far end, or

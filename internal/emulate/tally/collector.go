@@ -88,26 +88,33 @@ func (c *Collector) Moved(t *wire.Trip) bool {
 	return true
 }
 
-// Arrived is Moved and then Count, for a user's packet that the last node has delivered. Most are born and
-// sent in the batches that were last asked for. It counts those faster, and reports false for any other.
+// Arrived is Moved and then Count, for a user's packet that the last node has delivered. Most are not measured,
+// or are born and sent in the batches that were last asked for. It counts those faster, and reports false for any other.
 func (c *Collector) Arrived(t *wire.Trip) bool {
-	delay := c.Delay(t)
-	sending := delay.Sending - t.Resending
+	sending := c.Send(t.Size)
 	hold := cmp.Or(c.Slot, sending+c.Guard)
-	if !c.born.holds(t.Born) || !c.sent.covers(t.Start, hold) || t.Cut > 0 || t.Deflected || c.Trace != nil || t.Start > units.MaxTime {
+	switch {
+	case t.Cut > 0 || t.Start > units.MaxTime:
+		return false
+	case c.born.holds(t.Born) && c.sent.covers(t.Start, hold) && !t.Deflected && c.Trace == nil:
+		c.countUsual(t, sending, hold)
+	case c.measures(t.Born) || t.Start+hold > c.From && t.Start < c.Until:
 		return false
 	}
+	if c.Ordering != Unwatched {
+		c.leaveTrip(t)
+	}
+	return true
+}
+
+func (c *Collector) countUsual(t *wire.Trip, sending, hold units.Time) {
 	c.sent.batch.Busy.Add(hold)
 	c.sent.batch.Good.Add(sending)
 	c.last = max(c.last, t.Start+hold)
 	b := c.born.batch
 	b.Moved++
 	b.Asked.Add(sending)
-	c.deliver(b, t, delay)
-	if c.Ordering != Unwatched {
-		c.leaveTrip(t)
-	}
-	return true
+	c.deliver(b, t, c.Delay(t))
 }
 
 // Unpacked counts the packets that had a part in a slot or a burst.
