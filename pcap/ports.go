@@ -15,6 +15,7 @@ type ports struct {
 	by              traffic.PortsBy
 	inputs, outputs int32
 	single          bool // one port a side, so there is nothing to choose
+	byAddressAlone  bool // no host is listed either
 	key             uint64
 	hosts           map[netip.Prefix]int32
 	lengths         []int // of the hosts' prefixes, shortest first
@@ -24,6 +25,7 @@ func newPorts(o Options) (*ports, error) {
 	p := &ports{
 		by: o.PortsBy, inputs: int32(o.Inputs), outputs: int32(o.Outputs), single: o.Inputs == 1 && o.Outputs == 1,
 		key: mix(0, o.Seed), hosts: map[netip.Prefix]int32{},
+		byAddressAlone: o.PortsBy != traffic.ByFlow && o.PortsBy != traffic.ByCopies && len(o.Hosts) == 0,
 	}
 	if p.single {
 		return p, nil
@@ -62,7 +64,7 @@ func (p *ports) of(h *capture.Headers, n int64) (input, output int32) {
 		flow := mix(mix(mix(source, 0), destination), uint64(h.Protocol)<<32|uint64(h.SourcePort)<<16|uint64(h.DestinationPort))
 		source, destination = flow, mix(flow, 0)
 	}
-	input, output = int32(scale(source, uint64(p.inputs))), int32(scale(destination, uint64(p.outputs)))
+	input, output = p.pick(source, destination)
 	if p.by == traffic.ByCopies {
 		output = ^int32(destination >> 33)
 	}
@@ -70,6 +72,11 @@ func (p *ports) of(h *capture.Headers, n int64) (input, output int32) {
 		input, output = p.listed(h.Source.Addr(), p.inputs, input), p.listed(h.Destination.Addr(), p.outputs, output)
 	}
 	return input, output
+}
+
+// pick returns the ports of two hashes.
+func (p *ports) pick(source, destination uint64) (input, output int32) {
+	return int32(scale(source, uint64(p.inputs))), int32(scale(destination, uint64(p.outputs)))
 }
 
 // listed returns the port of the longest prefix that holds a and names a port on this side.

@@ -217,27 +217,36 @@ func (t *timeline) release() bool {
 // convert makes an item of each record that is to play, and returns how many it made.
 // Each step has a loop of its own, which is faster than one loop for all.
 func (t *timeline) convert(records []capture.Record) int {
-	sifts := !t.window.admitsAll() || t.watch != nil
+	sifts := !t.window.admitsAll() || t.watch != nil || t.file.AnyLink(capture.LinkType.Cooked)
 	before := t.records
 	for i := range records {
 		t.items[i].Record.frame = uint32(before) + uint32(i) + 1
-		sifts = sifts || records[i].Link.Cooked()
 	}
 	t.records += int64(len(records))
 	if sifts {
 		records = t.sift(records)
 	}
 	t.measure(records)
-	items := t.items[:len(records)]
-	for i := 0; t.flows && i < len(items); i++ {
-		items[i].Record.flow = flowOf(&records[i].Headers)
+	if t.flows {
+		t.place(records, before)
 	}
-	for i := 0; !t.ports.single && i < len(items); i++ {
-		e := &items[i].Record
-		number := before + int64(e.frame-uint32(before)) // of which frame holds the low bits
-		e.input, e.output = t.ports.of(&records[i].Headers, number)
+	return len(records)
+}
+
+// place gives the items their flows and their ports. So many records were read before this batch.
+func (t *timeline) place(records []capture.Record, before int64) {
+	items, ports := t.items[:len(records)], t.ports
+	for i := range records {
+		h, e := &records[i].Headers, &items[i].Record
+		e.flow = flowOf(h)
+		switch {
+		case ports.single:
+		case ports.byAddressAlone && h.IP && !h.Source.V6: // This is all that of would do.
+			e.input, e.output = ports.pick(mix(ports.key, h.Source.Low), mix(ports.key, h.Destination.Low))
+		default:
+			e.input, e.output = ports.of(h, before+int64(e.frame-uint32(before))) // The frame has the number's low bits.
+		}
 	}
-	return len(items)
 }
 
 // sift keeps the records that lie in the window, repeat no other, and pass the watchlist. Their items move with them.
@@ -277,7 +286,12 @@ func (t *timeline) measure(records []capture.Record) {
 			item.Record.size = 1
 			t.empty++
 		}
-		if !record.Link.Known() {
+	}
+	if !t.file.AnyLink(func(link capture.LinkType) bool { return !link.Known() }) {
+		return
+	}
+	for i := range records {
+		if !records[i].Link.Known() {
 			t.unknownLink++
 		}
 	}

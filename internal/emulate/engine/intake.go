@@ -101,23 +101,34 @@ func (in *intake) deal(f *feed, end units.Time) units.Time {
 	for left := in.target; f.next() < end && left > 0; {
 		packets := f.take(end, left)
 		left -= len(packets)
-		for i := range packets {
-			in.give(f, &packets[i])
+		if f.flows {
+			in.giveFlows(f, packets)
+		} else {
+			in.givePackets(packets)
 		}
 	}
 	return f.next()
 }
 
-func (in *intake) give(f *feed, packet *traffic.Packet) {
-	p := in.wake(packet.Input, packet.Time)
-	if !f.flows {
+// givePackets takes packets in order of time, so only the first for each port need wake it.
+func (in *intake) givePackets(packets []traffic.Packet) {
+	for i := range packets {
+		packet := &packets[i]
+		p := in.ports[packet.Input]
+		if len(p.inbox) == 0 || len(in.feeds) > 1 {
+			in.wake(packet.Input, packet.Time)
+		}
 		p.inbox = append(p.inbox, *packet)
-		return
 	}
-	flow := in.listed(packet)
-	flow.ID = f.dealt
-	p.startFlow(flow, anyLane)
-	f.dealt++
+}
+
+func (in *intake) giveFlows(f *feed, flows []traffic.Packet) {
+	for i := range flows {
+		flow := in.listed(&flows[i])
+		flow.ID = f.dealt
+		in.wake(flows[i].Input, flows[i].Time).startFlow(flow, anyLane)
+		f.dealt++
+	}
 }
 
 // gather has the ports make a window's packets, for merge to add to a stretch. A port that meets a burst stops short, and the window then ends
@@ -197,10 +208,12 @@ func (in *intake) merge(s *stretch, full func() error) error {
 // the end of the traffic, and may then leave the stretch empty.
 func (in *intake) fillAhead(s *stretch) error {
 	const windows = 64
+	enough := min(8*in.target, 8*merge.Piece)
+	s.arrivals = slices.Grow(s.arrivals, enough+2*merge.Piece)
 	for range windows {
 		start := in.next()
 		switch {
-		case start == wire.Never || s.work >= min(8*in.target, 8*merge.Piece):
+		case start == wire.Never || s.work >= enough:
 			return nil
 		case start > units.MaxTime:
 			return ErrTooLong

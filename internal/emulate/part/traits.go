@@ -111,7 +111,12 @@ type Node struct {
 }
 
 // Receiver returns the receiver that an input reaches at an output. Those of all outputs are numbered in a row.
-func (n *Node) Receiver(input, output int) int { return output*n.Receivers + input%n.Receivers }
+func (n *Node) Receiver(input, output int) int {
+	if n.Receivers == 1 {
+		return output
+	}
+	return output*n.Receivers + input%n.Receivers
+}
 
 // ReceiverName returns how a message names a receiver.
 func (n *Node) ReceiverName(receiver int) string {

@@ -18,10 +18,14 @@ func (h *Headers) ip(b []byte) {
 	}
 }
 
-func (h *Headers) ipv4(b []byte) {
+func (h *Headers) ipv4Fields(b *[20]byte) {
 	h.IP, h.Protocol = true, b[9]
 	h.DSCP, h.ID = b[1]>>2, be16(b[4:6])
 	h.Source.Low, h.Destination.Low = uint64(binary.BigEndian.Uint32(b[12:16])), uint64(binary.BigEndian.Uint32(b[16:20]))
+}
+
+func (h *Headers) ipv4(b []byte) {
+	h.ipv4Fields((*[20]byte)(b))
 	if size, fragment := int(b[0]&0x0f)*4, be16(b[6:8])&0x3fff != 0; size >= 20 && !fragment {
 		h.transport(skip(b, size))
 	}
@@ -51,8 +55,8 @@ func (h *Headers) transport(b []byte) {
 		if len(b) >= 4 {
 			h.SourcePort, h.DestinationPort = be16(b), be16(b[2:])
 		}
-		if layers.IPProtocol(h.Protocol) == layers.IPProtocolUDP {
-			h.udp(b)
+		if layers.IPProtocol(h.Protocol) == layers.IPProtocolUDP && isVXLAN(h.DestinationPort) {
+			h.vxlan(skip(b, 8))
 		}
 	case layers.IPProtocolGRE:
 		h.gre(b)

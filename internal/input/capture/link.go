@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+
+	"github.com/google/gopacket/layers"
 )
 
 // A LinkType says how frames begin, by its number in the pcap registry.
@@ -82,12 +84,31 @@ func (h *Headers) ethernet(b []byte) {
 		return
 	}
 	h.LinkDestination, h.LinkSource = mac(b[:6]), mac(b[6:12])
-	if len(b) >= 34 && be16(b[12:]) == 0x0800 && b[14]>>4 == 4 { // The usual frame is spared two calls.
-		h.network = uint32(len(b) - 14)
-		h.ipv4(b[14:])
-		return
-	}
 	h.typed(be16(b[12:14]), b[14:])
+}
+
+// usual is decode for the commonest frame, which it spares four calls: TCP or UDP over Ethernet, in a
+// whole IPv4 datagram with no options. It reports false for any other.
+func (h *Headers) usual(frame []byte) bool {
+	const version4NoOptions, ip, transport = 0x45, 14, 34
+	if len(frame) < transport+4 {
+		return false
+	}
+	b := (*[transport + 4]byte)(frame)
+	protocol, fragment := layers.IPProtocol(b[ip+9]), be16(b[ip+6:])&0x3fff != 0
+	if layers.EthernetType(be16(b[12:])) != layers.EthernetTypeIPv4 || b[ip] != version4NoOptions || fragment ||
+		protocol != layers.IPProtocolTCP && protocol != layers.IPProtocolUDP {
+		return false
+	}
+	*h = Headers{}
+	h.LinkDestination, h.LinkSource = mac(b[:6]), mac(b[6:12])
+	h.network = uint32(len(frame) - ip)
+	h.ipv4Fields((*[20]byte)(b[ip:]))
+	h.SourcePort, h.DestinationPort = be16(b[transport:]), be16(b[transport+2:])
+	if protocol == layers.IPProtocolUDP && isVXLAN(h.DestinationPort) {
+		h.vxlan(skip(frame, transport+8))
+	}
+	return true
 }
 
 // sentByHost is the packet type of a cooked header for a packet on its way out.

@@ -67,9 +67,11 @@ type stream struct {
 
 // decode reads a record's headers, and opens its tunnels.
 func (s *stream) decode(record *Record, frame []byte) {
-	record.decode(record.Link, frame)
-	if record.Link.Cooked() {
-		record.sight(frame, s.scratch[:])
+	if record.Link != linkEthernet || !record.usual(frame) {
+		record.decode(record.Link, frame)
+		if record.Link.Cooked() {
+			record.sight(frame, s.scratch[:])
+		}
 	}
 	if record.Tunnel != 0 {
 		s.openTunnels(record, frame)
@@ -222,6 +224,11 @@ func (r *Reader) Truncated() bool { return r.truncated }
 
 // LinkTypes lists the link types of the records so far, in order of appearance.
 func (r *Reader) LinkTypes() []LinkType { return slices.Clone(r.links) }
+
+// AnyLink reports whether the link type of some record so far passes a test.
+func (r *Reader) AnyLink(passes func(LinkType) bool) bool {
+	return slices.ContainsFunc(r.links, passes)
+}
 
 // Resolution is the coarsest clock tick that the file declares for the records so far, or 0.
 func (r *Reader) Resolution() units.Time { return r.in.resolution }

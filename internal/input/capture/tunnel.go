@@ -114,12 +114,8 @@ func (h *Headers) erspanIII(b []byte) {
 	h.enter(tunnel, b, size)
 }
 
-// udp looks for VXLAN, on its own port or on the one that Linux uses unless told.
-func (h *Headers) udp(b []byte) {
-	if h.DestinationPort == 4789 || h.DestinationPort == 8472 {
-		h.vxlan(skip(b, 8))
-	}
-}
+// isVXLAN reports whether a UDP port is VXLAN's own, or the one that Linux uses unless told.
+func isVXLAN(port uint16) bool { return port == 4789 || port == 8472 }
 
 func (h *Headers) vxlan(b []byte) {
 	var header layers.VXLAN

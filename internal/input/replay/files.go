@@ -120,6 +120,7 @@ func (f Files) Open(survey bool) (*Player, error) {
 		player.Source, err = workload.OpenFlowList(t.File, f.options())
 	case traffic.Pcap:
 		player.Classes, player.Overhead = f.classesInOrder(), t.Overhead
+		player.Sound = true
 		player.Source, err = pcap.Open(t.File, f.captureOptions(survey))
 	default:
 		player.Classes, player.Own = f.classesInOrder(), true

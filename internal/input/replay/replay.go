@@ -92,6 +92,7 @@ type Player struct {
 	Overhead   units.Size // is added to each size
 	Classes    []uint8    // the design's class for each of the source's; nil if they are the same
 	Own        bool       // the source is a program's, and so its classes and wavelengths are checked
+	Sound      bool       // the source cannot break a rule, and is not checked
 
 	count, stalls int64
 	clock         units.Time
@@ -122,7 +123,10 @@ func (p *Player) Read(packets []traffic.Packet) (int, error) {
 		return 0, fault.Key("traffic", "the source's Read returned %d packets of %d; it must return at least one, "+
 			"or io.EOF", n, len(packets))
 	}
-	sound := p.check(packets[:n])
+	sound := n
+	if !p.Sound {
+		sound = p.check(packets[:n])
+	}
 	for i := 0; p.Speedup != 1 && i < sound; i++ {
 		packets[i].Time = wire.Picoseconds(float64(packets[i].Time) / p.Speedup)
 	}

@@ -35,6 +35,7 @@ func NewPortTimes(p *Plan) *PortTimes {
 func (t *PortTimes) Add(_ int, packets []traffic.Packet) {
 	occupancy := t.plan.occupancy(&t.plan.Members[0])
 	hosts, below := t.plan.Setup.Hosts.PerPort, t.plan.electronicBelow()
+	node, skipsSelf := &t.plan.Node, t.plan.Setup.Sources[0].SkipSelf
 	for i := range packets {
 		packet := &packets[i]
 		if t.hosts != nil {
@@ -46,8 +47,8 @@ func (t *PortTimes) Add(_ int, packets []traffic.Packet) {
 		}
 		time := occupancy(packet.Size)
 		t.inputs[packet.Input] += time
-		if !t.plan.Setup.Sources[0].SkipSelf || packet.Input != packet.Output {
-			t.outputs[t.plan.Node.Receiver(packet.Input, packet.Output)] += time
+		if !skipsSelf || packet.Input != packet.Output {
+			t.outputs[node.Receiver(packet.Input, packet.Output)] += time
 		}
 	}
 }

@@ -22,6 +22,9 @@ func (c *crowd) add(join, leave units.Time) {
 	if join = max(join, c.swept); leave <= join {
 		return
 	}
+	if c.joins.list == nil {
+		c.joins.list, c.leaves.list = make([]units.Time, 0, 3*c.lag), make([]units.Time, 0, 3*c.lag)
+	}
 	c.joins.add(join)
 	c.leaves.add(leave)
 	// A sweep moves all that still wait, so a large crowd is swept less often.

@@ -46,14 +46,13 @@ func (c *cell) holds(t units.Time) bool { return c.from <= t && t < c.until }
 // cuts a likely span into thousands.
 func newGrid(clock replay.Clock, from, span, interval units.Time) *grid {
 	g := &grid{clock: clock, interval: interval, fixed: interval > 0}
-	if g.fixed {
-		g.cells = make([]cell, 0, min(clock.Unscale(span)/interval*17/16+2, MostRows))
-	} else {
+	if !g.fixed {
 		g.interval = 1
 		for g.interval*(mostCells/2) < min(clock.Unscale(span), units.MaxTime/10) {
 			g.interval *= 10
 		}
 	}
+	g.cells = make([]cell, 0, min(clock.Unscale(span)/g.interval*17/16+2, MostRows))
 	g.open(clock.FileTime(from).Add(clock.Blur(from)), from)
 	return g
 }
@@ -108,7 +107,8 @@ func (g *grid) grow() {
 }
 
 // merged returns cells that are a multiple as long.
-func merged(cells []cell, interval units.Time) (longer []cell) {
+func merged(cells []cell, interval units.Time) []cell {
+	longer := make([]cell, 0, len(cells)/2+2)
 	for _, c := range cells {
 		c.start = c.start.Floor(interval)
 		if len(longer) == 0 || longer[len(longer)-1].start != c.start {
