@@ -123,15 +123,17 @@ func (t *timeline) playSteadily(items []item, packets []traffic.Packet) (n int) 
 	}
 	longest := min(t.longest.floor, cmp.Or(t.maxGap, units.Second))
 	played, offset := t.played, t.now+t.lead-t.played.Fraction
+	packets = packets[:len(items)]
 	for ; n < len(items); n++ {
-		at := stampOf(&items[n])
+		item := &items[n]
+		at := stampOf(item)
 		wait := at.Fraction - played.Fraction
-		if at.Seconds != played.Seconds || wait < 0 || wait > longest {
+		if at.Seconds != played.Seconds || uint64(wait) > uint64(longest) {
 			break
 		}
 		t.clock.observe(wait)
 		played.Fraction = at.Fraction
-		items[n].Record.fill(&packets[n], at.Fraction+offset)
+		item.Record.fill(&packets[n], at.Fraction+offset)
 	}
 	t.now += played.Fraction - t.played.Fraction
 	t.played = played
@@ -219,7 +221,7 @@ func (t *timeline) release() bool {
 func (t *timeline) convert(records []capture.Record) int {
 	sifts := !t.window.admitsAll() || t.watch != nil || t.file.AnyLink(capture.LinkType.Cooked)
 	before := t.records
-	for i := range records {
+	for i := range t.items[:len(records)] {
 		t.items[i].Record.frame = uint32(before) + uint32(i) + 1
 	}
 	t.records += int64(len(records))

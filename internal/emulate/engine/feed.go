@@ -24,7 +24,7 @@ type feed struct {
 
 // start opens the file and begins to read it.
 func (f *feed) start(ctx context.Context, group *errgroup.Group, s *Setup, replication int) {
-	const chunks, chunkSize = 4, 2048
+	const chunks, chunkSize = 4, 4096
 	f.full = make(chan []traffic.Packet, chunks)
 	f.empty = make(chan []traffic.Packet, chunks)
 	for range chunks {

@@ -130,17 +130,20 @@ func (p *port) sendFromHosts() units.Time {
 
 // takeInbox gives each of a file's packets to its host's link, or else to the wavelength that is free first.
 func (p *port) takeInbox() {
-	// All are built before any is copied, since reading back narrow stores at once stalls the processor.
-	p.fresh = slices.Grow(p.fresh[:0], len(p.inbox))[:len(p.inbox)]
-	clear(p.fresh)
-	for i := range p.inbox {
-		in, packet := &p.inbox[i], &p.fresh[i]
-		packet.At, packet.Born, packet.Size = in.Time, in.Time, uint32(in.Size)
+	before := len(p.batch)
+	p.batch = slices.Grow(p.batch, len(p.inbox))[:before+len(p.inbox)]
+	built := p.batch[before:]
+	for i := range built {
+		in, packet := &p.inbox[i], &built[i]
+		packet.At, packet.Born, packet.Size, packet.Tag = in.Time, in.Time, uint32(in.Size), slab.Handle(in.Flow)
 		packet.Input, packet.Output, packet.Class = uint16(in.Input), uint16(in.Output), in.Class
-		packet.Tag = slab.Handle(in.Flow)
+		packet.Wavelength, packet.Marks, packet.Fate = 0, 0, wire.Delivered
 	}
-	for n := p.passStraight(); n < len(p.inbox); n++ {
-		in, packet := &p.inbox[n], &p.fresh[n]
+	passed := p.passStraight(built)
+	p.fresh = append(p.fresh[:0], built[passed:]...)
+	p.batch = p.batch[:before+passed]
+	for n := range p.fresh {
+		in, packet := &p.inbox[passed+n], &p.fresh[n]
 		p.births.addPackets(p.fresh[n : n+1])
 		if p.Sources[in.Class].Hosted {
 			packet.Tag, packet.Wavelength = wire.Hosts{From: in.InputHost, To: in.OutputHost}.Tag(), in.Wavelength
@@ -172,18 +175,17 @@ func (p *port) wavelengthFor(in *traffic.Packet) uint8 {
 	return uint8(wavelength)
 }
 
-// passStraight moves fresh packets to the batch while nothing can hold them, and returns how many.
-func (p *port) passStraight() int {
+// passStraight lets packets through while nothing can hold them, and returns how many.
+func (p *port) passStraight(packets []wire.Packet) int {
 	st, source := &p.channels[0].stages[0], &p.Sources[0]
 	line, ok := st.framer.(wire.Passer)
 	if !ok || p.channels[0].sorts || len(p.channels) > 1 || len(p.Sources) > 1 || st.bucket != nil || source.SkipSelf || source.Hosted {
 		return 0
 	}
-	n := line.Pass(p.fresh, p.end)
+	n := line.Pass(packets, p.end)
 	if n > 0 {
-		p.births.addPackets(p.fresh[:n])
-		p.batch = append(p.batch, p.fresh[:n]...)
-		p.last = p.fresh[n-1].At
+		p.births.addPackets(packets[:n])
+		p.last = packets[n-1].At
 	}
 	return n
 }

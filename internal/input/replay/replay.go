@@ -40,11 +40,27 @@ func Close(source traffic.Source) {
 	}
 }
 
-// Take surveys a source and closes it. Occupancy is the channel time of a packet or flow.
-func Take(ctx context.Context, source *Player, occupancy func(units.Size) float64) (Survey, error) {
+// An Occupancy gives the channel time of a file's packets or flows.
+type Occupancy struct {
+	Timing     wire.Timing
+	PacketSize units.Size // into which flows are cut; 0 for packets
+}
+
+// Of returns the picoseconds that a packet or a flow of some size needs.
+func (o *Occupancy) Of(size units.Size) float64 {
+	if o.PacketSize == 0 {
+		return float64(o.Timing.Occupancy(uint32(size)))
+	}
+	full := (size - 1) / o.PacketSize
+	return float64(full)*float64(o.Timing.Occupancy(uint32(o.PacketSize))) + float64(o.Timing.Occupancy(uint32(size-full*o.PacketSize)))
+}
+
+// Take surveys a source and closes it.
+func Take(ctx context.Context, source *Player, occupancy Occupancy) (Survey, error) {
 	defer source.Close()
 	s := Survey{Smallest: units.Size(units.Unlimited)}
 	packets := make([]traffic.Packet, 256)
+	var bySize [1 << 11]int64 // Counting the usual sizes is cheaper than adding up each packet.
 	for err := error(nil); err != io.EOF; {
 		var n int
 		if n, err = source.Read(packets); err != nil && err != io.EOF {
@@ -53,9 +69,18 @@ func Take(ctx context.Context, source *Player, occupancy func(units.Size) float6
 		if ctx.Err() != nil {
 			return s, ctx.Err()
 		}
-		s.add(packets[:n])
+		s.date(packets[:n])
 		for i := range packets[:n] {
-			s.Occupancy += occupancy(packets[i].Size)
+			if size := packets[i].Size; size < units.Size(len(bySize)) {
+				bySize[size]++
+			} else {
+				s.add(size, 1, &occupancy)
+			}
+		}
+	}
+	for size, count := range bySize {
+		if count > 0 {
+			s.add(units.Size(size), count, &occupancy)
 		}
 	}
 	if file, ok := source.Source.(described); ok {
@@ -64,20 +89,22 @@ func Take(ctx context.Context, source *Player, occupancy func(units.Size) float6
 	return s, nil
 }
 
-func (s *Survey) add(packets []traffic.Packet) {
+func (s *Survey) date(packets []traffic.Packet) {
 	if len(packets) == 0 {
 		return
 	}
 	if s.Packets == 0 {
 		s.First = packets[0].Time
 	}
-	bytes, smallest, largest := s.Bytes, s.Smallest, s.Largest
-	for i := range packets {
-		size := packets[i].Size
-		bytes, smallest, largest = bytes+float64(size), min(smallest, size), max(largest, size)
-	}
-	s.Bytes, s.Smallest, s.Largest = bytes, smallest, largest
-	s.Packets, s.Last = s.Packets+int64(len(packets)), packets[len(packets)-1].Time
+	s.Packets += int64(len(packets))
+	s.Last = packets[len(packets)-1].Time
+}
+
+// add counts so many packets of one size.
+func (s *Survey) add(size units.Size, packets int64, occupancy *Occupancy) {
+	s.Smallest, s.Largest = min(s.Smallest, size), max(s.Largest, size)
+	s.Bytes += float64(packets) * float64(size)
+	s.Occupancy += float64(packets) * occupancy.Of(size)
 }
 
 // A Player is a Source that passes on another's packets, checked and rescaled.

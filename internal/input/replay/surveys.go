@@ -11,7 +11,6 @@ import (
 	"opsemu.example/opsemu/internal/input/workload"
 	"opsemu.example/opsemu/pcap"
 	"opsemu.example/opsemu/traffic"
-	"opsemu.example/opsemu/units"
 )
 
 // Surveys remembers the surveys of files, so that the points of a sweep or a search read each file
@@ -29,8 +28,7 @@ type remembered struct {
 const clockTick = 2 * time.Second
 
 // Take surveys a job, or else the files' source, unless the same file has been read alike before.
-// Occupancy is the channel time of a packet or flow.
-func (s *Surveys) Take(ctx context.Context, f Files, job demand.Script, occupancy func(units.Size) float64) (Survey, error) {
+func (s *Surveys) Take(ctx context.Context, f Files, job demand.Script, occupancy Occupancy) (Survey, error) {
 	if job != nil {
 		player := f.player()
 		player.Source = workload.FlowsOf(job)
@@ -56,7 +54,7 @@ func (s *Surveys) Take(ctx context.Context, f Files, job demand.Script, occupanc
 }
 
 // survey takes a capture to be in order of time, as most are, and starts again if it is not.
-func (f Files) survey(ctx context.Context, occupancy func(units.Size) float64) (Survey, error) {
+func (f Files) survey(ctx context.Context, occupancy Occupancy) (Survey, error) {
 	hopeful := f
 	hopeful.Repairs = pcap.AssumeSorted()
 	if survey, err := hopeful.surveyAndRepair(ctx, occupancy); !errors.Is(err, pcap.ErrUnsorted) {
@@ -66,7 +64,7 @@ func (f Files) survey(ctx context.Context, occupancy func(units.Size) float64) (
 }
 
 // surveyAndRepair reads the source once, and a capture that turns out to need repairs once more with them.
-func (f Files) surveyAndRepair(ctx context.Context, occupancy func(units.Size) float64) (Survey, error) {
+func (f Files) surveyAndRepair(ctx context.Context, occupancy Occupancy) (Survey, error) {
 	player, err := f.Open(true)
 	if err != nil {
 		return Survey{}, err

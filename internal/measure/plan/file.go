@@ -19,19 +19,11 @@ import (
 // magnitude is needed: a TCP window's worth.
 const fileBurst = 64
 
-// occupancy returns the function that gives the channel time of a file's packet or flow.
-func (p *Plan) occupancy(m *Member) func(units.Size) float64 {
-	t, mtu := &p.Setup.Timing, m.Section.Size
-	switch {
-	case m.Traits.Flows:
-		return func(size units.Size) float64 {
-			full := (size - 1) / mtu
-			return float64(full)*float64(t.Occupancy(uint32(mtu))) + float64(t.Occupancy(uint32(size-full*mtu)))
-		}
-	case t.Slot == 0 && !t.Packed: // the same as below, a call sooner
-		return func(size units.Size) float64 { return float64(t.Hold(uint32(size))) }
+func (p *Plan) occupancy(m *Member) replay.Occupancy {
+	if m.Traits.Flows {
+		return replay.Occupancy{Timing: p.Setup.Timing, PacketSize: m.Section.Size}
 	}
-	return func(size units.Size) float64 { return float64(t.Occupancy(uint32(size))) }
+	return replay.Occupancy{Timing: p.Setup.Timing}
 }
 
 // survey reads a replayed source once, before anything is chosen that depends on it.

@@ -5,12 +5,14 @@ import (
 
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/input/replay"
 	"opsemu.example/opsemu/traffic"
 )
 
 // PortTimes adds up the channel time that a file asks of each port, as one run plays it.
 type PortTimes struct {
 	plan                *Plan
+	occupancy           replay.Occupancy
 	inputs, outputs     []float64  // picoseconds; the outputs by receiver
 	hosts, packetSwitch *sideTimes // nil if there are none
 }
@@ -22,6 +24,7 @@ func NewPortTimes(p *Plan) *PortTimes {
 	}
 	s := &p.Setup
 	t := &PortTimes{plan: p, inputs: make([]float64, s.Inputs), outputs: make([]float64, s.Outputs*p.Node.Receivers)}
+	t.occupancy = p.occupancy(&p.Members[0])
 	if hosts := s.Hosts.PerPort; hosts > 0 {
 		t.hosts = newSideTimes(HostLink, s.Hosts.PerByte, s.Inputs*hosts, s.Outputs*hosts)
 	}
@@ -33,7 +36,6 @@ func NewPortTimes(p *Plan) *PortTimes {
 
 // Add charges packets or flows to their ports.
 func (t *PortTimes) Add(_ int, packets []traffic.Packet) {
-	occupancy := t.plan.occupancy(&t.plan.Members[0])
 	hosts, below := t.plan.Setup.Hosts.PerPort, t.plan.electronicBelow()
 	node, skipsSelf := &t.plan.Node, t.plan.Setup.Sources[0].SkipSelf
 	for i := range packets {
@@ -45,7 +47,7 @@ func (t *PortTimes) Add(_ int, packets []traffic.Packet) {
 			t.packetSwitch.add(packet.Input, packet.Output, packet.Size)
 			continue
 		}
-		time := occupancy(packet.Size)
+		time := t.occupancy.Of(packet.Size)
 		t.inputs[packet.Input] += time
 		if !skipsSelf || packet.Input != packet.Output {
 			t.outputs[node.Receiver(packet.Input, packet.Output)] += time
