@@ -78,7 +78,6 @@ type circuitSwitch struct {
 	outcome wire.Outcome
 	landed  wire.Packet
 	journey wire.Journey
-	exits   []int
 	taken   []wire.Packet
 }
 

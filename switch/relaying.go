@@ -102,8 +102,7 @@ func (n *circuitSwitch) route(t *tier, p *wire.Packet, now units.Time) *edge {
 }
 
 func (n *circuitSwitch) nextEdge(t *tier, p *wire.Packet, j *wire.Journey, now units.Time) *edge {
-	n.exits = t.router.Exits(n.exits[:0], int(p.Input), j, now)
-	return n.edgeOf(t, int(p.Input), n.exits[0])
+	return n.edgeOf(t, int(p.Input), t.router.Exit(int(p.Input), j, now))
 }
 
 // drawVia returns the port through which a sprayed packet goes. If that is its own, it is there already.

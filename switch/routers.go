@@ -29,7 +29,7 @@ func newShortest(c *calendar, timing *wire.Timing, queued func(port, peer int) u
 	return s
 }
 
-func (s *shortest) Exits(into []int, port int, j *wire.Journey, now units.Time) []int {
+func (s *shortest) Exit(port int, j *wire.Journey, now units.Time) int {
 	g, target := s.graph(now), int(j.Output)
 	if via := int(j.Via); j.Via != wire.Nowhere {
 		if g.hopsTo(via)[port] != unreachable && g.hopsTo(target)[via] != unreachable {
@@ -39,7 +39,7 @@ func (s *shortest) Exits(into []int, port int, j *wire.Journey, now units.Time) 
 		}
 	}
 	if target == port { // The packet was passing through its destination when its Via was cut off.
-		return append(into, int(s.joined.out[port][0]))
+		return int(s.joined.out[port][0])
 	}
 	if g.hopsTo(target)[port] == unreachable { // The packet must wait for a repair, and does so on its usual way.
 		g = s.joined
@@ -53,7 +53,7 @@ func (s *shortest) Exits(into []int, port int, j *wire.Journey, now units.Time) 
 			best, first = peer, start
 		}
 	}
-	return append(into, best)
+	return best
 }
 
 // graph returns the pairs of ports that can be used now.
@@ -104,7 +104,7 @@ func newEarliest(s *shortest, maxHops int, delay units.Time, stream *random.Stre
 	}
 }
 
-func (e *earliest) Exits(into []int, port int, j *wire.Journey, now units.Time) []int {
+func (e *earliest) Exit(port int, j *wire.Journey, now units.Time) int {
 	length, hopsLeft := e.timing.Hold(j.Size), e.maxHops-int(j.Hops)
 	if now >= e.openUntil {
 		e.openUntil = e.openNow(e.open, now)
@@ -115,16 +115,16 @@ func (e *earliest) Exits(into []int, port int, j *wire.Journey, now units.Time) 
 		horizon = units.Time(hops-1) * hop
 		if now+horizon+length <= e.openUntil {
 			e.peers = e.open.nearer(e.peers[:0], port, int(j.Output))
-			return append(into, e.peers[e.stream.IntN(len(e.peers))])
+			return e.peers[e.stream.IntN(len(e.peers))]
 		}
 	}
 	// A search costs much more the further it looks ahead. The packet has some way within its hops.
 	for {
 		if peer := e.search(port, int(j.Output), hopsLeft, now, length, wire.Later(now+1, horizon)); peer != dark {
-			return append(into, peer)
+			return peer
 		}
 		if horizon >= units.MaxTime { // It will not arrive within the longest run.
-			return e.shortest.Exits(into, port, j, now)
+			return e.shortest.Exit(port, j, now)
 		}
 		horizon += max(horizon/2, hop)
 		if horizon/units.Time(hopsLeft) > e.length+hop {

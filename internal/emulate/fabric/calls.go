@@ -25,7 +25,6 @@ type calls struct {
 	journey wire.Journey
 	route   []int   // of links
 	picks   []uint8 // the wavelength on each of them
-	exits   []int
 	trip    wire.Trip
 }
 
@@ -119,11 +118,11 @@ func (c *calls) release(now units.Time) {
 func (c *calls) setUp(j *wire.Journey) (blocker int, fate wire.Fate) {
 	c.route = c.route[:0]
 	for site := c.Entries[j.Input]; site != c.Entries[j.Output]; {
-		c.exits = c.router.Exits(c.exits[:0], site, j, j.At)
-		if len(c.exits) == 0 {
+		exit := c.router.Exit(site, j, j.At)
+		if exit == wire.NoExit {
 			return c.stranded(site), wire.NoRoute
 		}
-		link := c.Sites[site].First + c.exits[0]
+		link := c.Sites[site].First + exit
 		c.route = append(c.route, link)
 		site = c.Links[link].To
 	}

@@ -50,8 +50,8 @@ func toPorts(links []Link) []Link {
 // toOutput is the router of a switch whose outputs are the destinations.
 type toOutput struct{}
 
-func (toOutput) Exits(into []int, _ int, j *wire.Journey, _ units.Time) []int {
-	return append(into, int(j.Output))
+func (toOutput) Exit(_ int, j *wire.Journey, _ units.Time) int {
+	return int(j.Output)
 }
 
 // Journey implements wire.Carrier.

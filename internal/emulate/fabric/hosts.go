@@ -24,8 +24,8 @@ func (h Hosts) Layout(shape wire.Fabric, classes wire.Classes) *Layout {
 // toHost is the router of Hosts. A resumed journey has its host for a Via.
 type toHost struct{}
 
-func (toHost) Exits(into []int, _ int, j *wire.Journey, _ units.Time) []int {
-	return append(into, int(j.Via))
+func (toHost) Exit(_ int, j *wire.Journey, _ units.Time) int {
+	return int(j.Via)
 }
 
 // Resume goes on with a trip whose last bit arrived at a given time. The packet joins its host's

@@ -45,8 +45,8 @@ type redraw struct {
 	streams  []random.Stream // by hop
 }
 
-func (r *redraw) Exits(into []int, hop int, j *wire.Journey, _ units.Time) []int {
+func (r *redraw) Exit(hop int, j *wire.Journey, _ units.Time) int {
 	stream := &r.streams[hop]
 	j.Output = r.patterns[j.Class][j.Output].Draw(stream.Uint64(), stream)
-	return append(into, int(j.Output))
+	return int(j.Output)
 }

@@ -31,15 +31,15 @@ func (n *Network) newRouter(p Play) wire.Router {
 	return r
 }
 
-func (r *routes) Exits(into []int, node int, j *wire.Journey, at units.Time) []int {
+func (r *routes) Exit(node int, j *wire.Journey, at units.Time) int {
 	exits := r.known.At(at).RoutesTo(int(j.Output)).Exits(node)
 	switch len(exits) {
 	case 0:
-		return into
+		return wire.NoExit
 	case 1:
-		return append(into, int(exits[0]))
+		return int(exits[0])
 	}
-	return append(into, int(exits[r.choose(len(exits), node, j)]))
+	return int(exits[r.choose(len(exits), node, j)])
 }
 
 func (r *routes) choose(exits, node int, j *wire.Journey) int {
@@ -64,12 +64,12 @@ func (r *routes) plannedHops(p *wire.Packet) int {
 // deflection is the Deflector of a network. It tries equal outputs in random order.
 type deflection struct{ *routes }
 
-// Exits draws nothing. Packets of one instant are rivals if the lowest of their exits is the same.
-func (d deflection) Exits(into []int, node int, j *wire.Journey, at units.Time) []int {
+// Exit draws nothing. Packets of one instant are rivals if the lowest of their exits is the same.
+func (d deflection) Exit(node int, j *wire.Journey, at units.Time) int {
 	if exits := d.known.At(at).RoutesTo(int(j.Output)).Exits(node); len(exits) > 0 {
-		return append(into, int(exits[0]))
+		return int(exits[0])
 	}
-	return into
+	return wire.NoExit
 }
 
 func (d deflection) Choices(into []int, node int, j *wire.Journey, at units.Time, shortest bool) []int {

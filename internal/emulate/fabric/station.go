@@ -59,7 +59,7 @@ func (f *Fabric) setAlarm(st *station) {
 func (f *Fabric) serve(st *station, until units.Time) (err error) {
 	f.serving = st
 	_, deflects := f.router.(Deflector)
-	for packets := f.takeArrivals(st); len(packets) > 0 && err == nil; {
+	for packets, tied := f.takeArrivals(st); len(packets) > 0 && err == nil; {
 		taken := 1
 		for taken < len(packets) && packets[taken].At == packets[0].At {
 			taken++
@@ -70,7 +70,9 @@ func (f *Fabric) serve(st *station, until units.Time) (err error) {
 		case deflects: // Deflection places one instant at a time.
 			err = f.offer(st, f.route(st, packets[:1]))
 		default:
-			taken = merge.Untied(packets)
+			if taken = len(packets); tied {
+				taken = merge.Untied(packets)
+			}
 			err = f.offer(st, f.route(st, packets[:taken]))
 		}
 		packets = packets[taken:]
@@ -82,12 +84,12 @@ func (f *Fabric) serve(st *station, until units.Time) (err error) {
 	return err
 }
 
-// takeArrivals returns a station's packets in order of time. Sorting them here is cheaper than in
-// the queue of events.
-func (f *Fabric) takeArrivals(st *station) []wire.Packet {
-	packets := st.arrived
+// takeArrivals returns a station's packets in order of time, and whether any two may have one time. Sorting
+// them here is cheaper than in the queue of events.
+func (f *Fabric) takeArrivals(st *station) (packets []wire.Packet, tied bool) {
+	packets = st.arrived
 	if len(packets) > 1 {
-		packets, _ = f.sorter.Sort(packets, st.first, st.last)
+		packets, tied = f.sorter.Sort(packets, st.first, st.last)
 	}
 	st.arrived, st.listed = st.arrived[:0], false
 	st.first, st.last = wire.Never, 0
@@ -98,20 +100,20 @@ func (f *Fabric) takeArrivals(st *station) []wire.Packet {
 		p.Output = j.Via // The router overwrites it. Reading it fetches the journey's far end too.
 		p.Wavelength, p.Class = min(j.Wavelength, uint8(f.Wavelengths-1)), j.Class+j.Demotion
 	}
-	return packets
+	return packets, tied
 }
 
-// route gives each packet its best output, and drops those that have none.
+// route gives each packet its output, and drops those that have none.
 func (f *Fabric) route(st *station, packets []wire.Packet) []wire.Packet {
 	routed := 0
 	for i := range packets {
 		p := &packets[i]
-		f.exits = f.router.Exits(f.exits[:0], st.index, f.journeys.At(p.Tag), p.At)
-		if len(f.exits) == 0 {
+		exit := f.router.Exit(st.index, f.journeys.At(p.Tag), p.At)
+		if exit == wire.NoExit {
 			f.drop(*p, wire.NoRoute)
 			continue
 		}
-		p.Output = uint16(f.exits[0])
+		p.Output = uint16(exit)
 		if routed < i {
 			packets[routed] = *p
 		}

@@ -51,10 +51,12 @@ type Trip struct {
 
 // A Router chooses the links of a fabric's packets. Each replication has its own.
 type Router interface {
-	// Exits appends the outputs by which a packet may leave a node, best first. It appends none if
-	// the packet has no route.
-	Exits(into []int, node int, j *Journey, at units.Time) []int
+	// Exit returns the output by which a packet leaves a node, or NoExit.
+	Exit(node int, j *Journey, at units.Time) int
 }
+
+// NoExit is the exit of a packet that has no route.
+const NoExit = -1
 
 // A Carrier is a fabric, as a node sees it whose links lead back to its own inputs.
 type Carrier interface {
