@@ -17,21 +17,14 @@ type horizon struct {
 
 func newHorizon(set *Set, wavelengths int) *horizon {
 	h := &horizon{set: set, ends: make([]units.Time, wavelengths)}
-	if wavelengths > fewWavelengths {
+	if wavelengths > wire.FewWavelengths {
 		h.ranked = newRanking(wavelengths)
 	}
 	return h
 }
 
-// Inlined where its wavelength is an index, Fit would be compiled with branches taken at random.
-//
-//go:noinline
 func (h *horizon) Fit(at, _ units.Time, from, to int) (start units.Time, wavelength int, ok bool) {
 	ends := h.ends[from:to]
-	if h.set.longest == 0 && h.ranked == nil {
-		wavelength, ok = leastGap(ends, at)
-		return at, from + wavelength, ok
-	}
 	var first units.Time // of the ends, where there are delays to choose from
 	if r := h.ranked; r != nil && len(ends) == len(h.ends) && at >= r.now {
 		if r.advance(at); len(r.idle) > 0 {
@@ -45,20 +38,8 @@ func (h *horizon) Fit(at, _ units.Time, from, to int) (start units.Time, wavelen
 	if !ok {
 		return 0, 0, false
 	}
-	wavelength, ok = leastGap(ends, at+delay)
+	wavelength, ok = wire.Ends(ends).LeastGap(at + delay)
 	return at + delay, from + wavelength, ok
-}
-
-// leastGap returns the wavelength whose bookings end last by some start, or false if none do.
-func leastGap(ends []units.Time, start units.Time) (wavelength int, ok bool) {
-	// As an unsigned number, the gap to an end after start is larger than any real one.
-	smallest := ^uint64(0)
-	for w, end := range ends {
-		if gap := uint64(start - end); gap < smallest {
-			smallest, wavelength = gap, w
-		}
-	}
-	return wavelength, int64(smallest) >= 0
 }
 
 func (h *horizon) Free(at, _ units.Time, wavelength int) bool { return h.ends[wavelength] <= at }

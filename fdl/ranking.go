@@ -9,9 +9,6 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// fewWavelengths are quicker to scan than to keep in order.
-const fewWavelengths = 12
-
 // A ranking parts the wavelengths of a horizon into the busy and the idle, so that neither the first to
 // end nor the last that has ended takes a search.
 type ranking struct {

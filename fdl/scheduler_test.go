@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/units"
 )
 
@@ -59,7 +60,7 @@ func TestSchedulersAgreeWithADiary(t *testing.T) {
 	for scheduler := range schedulers {
 		t.Run(string(scheduler), rapid.MakeCheck(func(t *rapid.T) {
 			number := func(least, most int) int { return rapid.IntRange(least, most).Draw(t, "number") }
-			c, wavelengths := Config{Scheduler: scheduler}, rapid.SampledFrom([]int{1, 2, 4, fewWavelengths + 1, 70}).Draw(t, "wavelengths")
+			c, wavelengths := Config{Scheduler: scheduler}, rapid.SampledFrom([]int{1, 2, 4, wire.FewWavelengths + 1, 70}).Draw(t, "wavelengths")
 			slow := diary{delays: []units.Time{0}, fillsVoids: scheduler == VoidFilling, bookings: make([][]booking, wavelengths)}
 			step, even := number(1, 12), rapid.Bool().Draw(t, "even")
 			for i := range number(0, 5) {

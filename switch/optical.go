@@ -61,7 +61,7 @@ func (c *Config) newOptical(b base, site part.Site) wire.Node {
 	case converts || fillsVoids || len(c.Outages) > 0 || b.classes.Yield():
 		x := c.newCrossbar(b, site)
 		if x.unhindered() {
-			return unhindered{x}
+			return newUnhindered(x)
 		}
 		return x.node()
 	}

@@ -8,7 +8,20 @@ import (
 
 // An unhindered crossbar can convert any packet to any wavelength, and chooses by the smallest gap.
 // A packet that arrives alone keeps its wavelength or goes wherever its output's scheduler says.
-type unhindered struct{ *crossbar }
+type unhindered struct {
+	*crossbar
+	ends []wire.Ends // by output, if those are all that the schedulers keep
+}
+
+func newUnhindered(x *crossbar) unhindered {
+	u := unhindered{crossbar: x}
+	for _, output := range x.outputs {
+		if len(x.delays) == 1 && x.Wavelengths <= wire.FewWavelengths {
+			u.ends = append(u.ends, output.Ends())
+		}
+	}
+	return u
+}
 
 func (x *crossbar) unhindered() bool {
 	converts := x.span >= x.Wavelengths-1 && x.pools == nil
@@ -19,9 +32,12 @@ func (x *crossbar) unhindered() bool {
 func (x unhindered) Advance(arrivals []wire.Packet, end units.Time) (err error) {
 	for len(arrivals) > 0 && err == nil {
 		n := merge.Untied(arrivals)
-		if n > 0 {
+		switch {
+		case n > 0 && x.ends != nil:
+			x.scheduleEach(arrivals[:n], x.scheduleAtOnce)
+		case n > 0:
 			x.scheduleEach(arrivals[:n], x.schedule)
-		} else {
+		default:
 			n = x.together(arrivals)
 			err = x.crossbar.Advance(arrivals[:n], end)
 		}
@@ -53,5 +69,28 @@ func (x unhindered) schedule(arrivals []wire.Packet, outcomes []wire.Outcome) {
 			o.Marks |= wire.Contended.If(!output.Free(p.At, length, own))
 		}
 		output.Book(p.At, start, length, wavelength)
+	}
+}
+
+// scheduleAtOnce is schedule for a few wavelengths and no delay lines. It calls no scheduler.
+func (x unhindered) scheduleAtOnce(arrivals []wire.Packet, outcomes []wire.Outcome) {
+	outcomes = outcomes[:len(arrivals)]
+	keepsOwn := x.choice.keepsOwn()
+	for i := range arrivals {
+		p, o := &arrivals[i], &outcomes[i]
+		o.Packet, o.Start = *p, p.At
+		ends, own := x.ends[p.Output], int(p.Wavelength)
+		wavelength, ok := own, ends[own] <= p.At
+		o.Marks |= wire.Contended.If(!ok)
+		if !keepsOwn || !ok {
+			wavelength, ok = ends.LeastGap(p.At)
+		}
+		if !ok {
+			o.Marks, o.Fate = p.Marks, x.full
+			continue
+		}
+		ends[wavelength] = p.At + x.Hold(p.Size)
+		o.Wavelength = uint8(wavelength)
+		o.Marks |= wire.Converted.If(wavelength != own)
 	}
 }

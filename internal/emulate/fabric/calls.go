@@ -14,7 +14,7 @@ import (
 type calls struct {
 	*Layout
 	observer Observer
-	tried    func(link int, o *wire.Outcome)
+	tried    func(firstLink int, outcomes []wire.Outcome)
 	router   *routes
 	working  *topo.Timeline // the network as it is, which the routes may not know yet
 
@@ -23,6 +23,7 @@ type calls struct {
 	before   []channel             // for each channel in use, the one before it on its call's route, or none
 
 	journey wire.Journey
+	atLink  [1]wire.Outcome
 	route   []int   // of links
 	picks   []uint8 // the wavelength on each of them
 	trip    wire.Trip
@@ -96,7 +97,7 @@ func (c *calls) Advance(arrivals []wire.Packet, _ units.Time) error {
 			c.connect(t)
 		case wire.NoRoute:
 		default:
-			c.tried(t.Last, &t.Outcome)
+			c.count(t.Last, t)
 		}
 		t.Hops = uint16(len(c.route))
 		c.observer.Ended(t)
@@ -179,11 +180,18 @@ func (c *calls) connect(t *wire.Trip) {
 		ch := channel{int32(link), c.picks[hop]}
 		c.free[link].remove(ch.wavelength)
 		*c.channelBefore(ch), last = last, ch
-		c.tried(link, &t.Outcome)
+		c.count(link, t)
 		t.Delays.Add(c.Links[link].Delays)
 		t.Marks |= wire.Converted.If(ch.wavelength != c.picks[0])
 	}
 	c.releases.Push(t.At+c.Hold(t.Size), last)
+}
+
+// count tells of a call's outcome at one link.
+func (c *calls) count(link int, t *wire.Trip) {
+	c.atLink[0] = t.Outcome
+	c.atLink[0].Output = 0
+	c.tried(link, c.atLink[:])
 }
 
 func (c *calls) Next() units.Time              { return wire.Never }

@@ -23,8 +23,8 @@ type trial struct {
 	offer [1]wire.Packet
 }
 
-func (t *trial) refuses(o *wire.Outcome) bool {
-	if t.tag == 0 || o.Tag != t.tag || o.Fate == wire.Delivered {
+func (t *trial) refuses(o wire.Outcome) bool {
+	if o.Tag != t.tag || o.Fate == wire.Delivered {
 		return false
 	}
 	t.fate = o.Fate

@@ -1,6 +1,8 @@
 package fabric
 
 import (
+	"slices"
+
 	"opsemu.example/opsemu/internal/emulate/ladder"
 	"opsemu.example/opsemu/internal/emulate/merge"
 	"opsemu.example/opsemu/internal/emulate/slab"
@@ -23,7 +25,7 @@ type Observer interface {
 type Fabric struct {
 	*Layout
 	observer Observer
-	tried    func(link int, o *wire.Outcome)
+	tried    func(firstLink int, outcomes []wire.Outcome)
 	train    func(first *wire.Trip, packets int64)
 	router   wire.Router
 	stations []*station // by site; nil for one that no link leaves
@@ -177,8 +179,14 @@ func (f *Fabric) enter(p *wire.Packet) error {
 // the others. Ending one at once would read its latest changes back too soon, which stalls the processor.
 func (f *Fabric) receiveAll(outcomes []wire.Outcome) {
 	st, ending := f.serving, f.ending[:0]
+	if f.trial.tag != 0 {
+		outcomes = slices.DeleteFunc(outcomes, f.trial.refuses)
+	}
+	if f.tried != nil {
+		f.tried(st.First, outcomes)
+	}
 	for i := range outcomes {
-		if o := &outcomes[i]; !f.trial.refuses(o) && !f.sendOn(o, st.First+int(o.Output)) {
+		if o := &outcomes[i]; !f.sendOn(o, st.First+int(o.Output)) {
 			ending = append(ending, o)
 		}
 	}
@@ -212,9 +220,6 @@ func (f *Fabric) sendOn(o *wire.Outcome, index int) bool {
 // forward adds an outcome at a link to a journey. It returns when the packet is at the far end, or
 // false if the journey ends.
 func (f *Fabric) forward(j *wire.Journey, o *wire.Outcome, index int) (arrival units.Time, goesOn bool) {
-	if f.tried != nil {
-		f.tried(index, o)
-	}
 	link := &f.Links[index]
 	if f.Classes[j.Class].Pulled && j.Hops == 0 {
 		j.Entered = o.Start

@@ -38,7 +38,8 @@ type Play struct {
 	Inputs  []wire.InputState                     // where a router can look up the flow of a packet
 	Senders []wire.Sender                         // for a node that pulls flows
 	Train   func(first *wire.Trip, packets int64) // as in wire.Outbox
-	Tried   func(link int, o *wire.Outcome)       // hears each outcome at a link; a chain may have none
+	// Tried hears the outcomes at a site, whose outputs count from its first link. A chain may have none.
+	Tried func(firstLink int, outcomes []wire.Outcome)
 
 	Journeys *slab.Store[wire.Journey] // memory, which may come from an earlier replication
 }

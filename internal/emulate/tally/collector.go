@@ -59,8 +59,6 @@ func (c *Collector) seek(t units.Time) cursor {
 	return k
 }
 
-func (c *Collector) measures(t units.Time) bool { return c.From <= t && t < c.Until }
-
 // record takes any outcome of a user's packet at a lone node. collect does the same faster for the common ones.
 func (c *Collector) record(o *wire.Outcome) {
 	if c.Overruns(o.Start) {
@@ -291,42 +289,6 @@ func (c *Collector) lose(b *Batch, o *wire.Outcome, inNode int) {
 	if end := &c.episodes[place]; sent >= *end {
 		*end = wire.Later(sent, c.Episode)
 		b.Episodes++
-	}
-}
-
-// crossed counts a packet at one node of a path.
-func (c *Collector) crossed(hop int, o *wire.Outcome) {
-	if c.Overruns(o.Start) || !c.measures(o.Born) {
-		return
-	}
-	h := &c.totals.Hops[hop]
-	if o.Fate != wire.Delivered {
-		h.Dropped++
-		return
-	}
-	h.Delivered++
-	wait := o.Start - o.At - o.Head()
-	h.Waited.Add(wait)
-	h.Wait.Add(wait)
-}
-
-// carried counts a packet, a slot or a burst at one fibre of a network.
-func (c *Collector) carried(fibre int, o *wire.Outcome) {
-	link, measured := &c.totals.Links[fibre], c.measures(o.Born)
-	if o.Fate != wire.Delivered {
-		if measured {
-			link.Dropped++
-		}
-		return
-	}
-	from, to := o.Start, o.Start-o.Head()+c.timingOf(fibre).Hold(o.Size)
-	if measured {
-		link.Delivered++
-	}
-	if !c.Once {
-		link.Busy.Add(max(min(to, c.Until)-max(from, c.From), 0))
-	} else if measured {
-		link.Busy.Add(to - from)
 	}
 }
 

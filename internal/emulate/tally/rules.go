@@ -52,6 +52,9 @@ const (
 	Tracked            // it may report them in any
 )
 
+// measures reports whether packets that are born at some time are measured.
+func (r *Rules) measures(born units.Time) bool { return r.From <= born && born < r.Until }
+
 func (r *Rules) timingOf(fibre int) *wire.Timing {
 	if r.FibreTimings != nil {
 		return &r.FibreTimings[fibre]

@@ -96,17 +96,6 @@ func (t *Tally) Collect(outcomes []wire.Outcome) {
 	}
 }
 
-// AtLinks returns the counter of packets at each link of a network or a path, or else nil.
-func (t *Tally) AtLinks() func(link int, o *wire.Outcome) {
-	switch {
-	case t.rules.Graph != nil:
-		return func(link int, o *wire.Outcome) { t.Classes[o.Class].carried(link, o) }
-	case t.rules.Hops > 1:
-		return func(link int, o *wire.Outcome) { t.Classes[o.Class].crossed(link/t.rules.Outputs, o) }
-	}
-	return nil
-}
-
 // Ended returns how many measured packets of a class have been delivered or dropped.
 func (c *Collector) Ended() (packets int64) {
 	for i := range c.batches {

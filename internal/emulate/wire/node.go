@@ -69,6 +69,27 @@ type Scheduler interface {
 	CopyFrom(Scheduler)
 }
 
+// FewWavelengths are faster to look through than to rank. A scheduler with so few, and no voids, keeps only its Ends.
+const FewWavelengths = 12
+
+// Ends are when each wavelength's last booking ends.
+type Ends []units.Time
+
+// LeastGap returns the wavelength that ends last by some start, or false if none ends by then.
+// Inlined where its wavelength is an index, it would be compiled with branches taken at random.
+//
+//go:noinline
+func (ends Ends) LeastGap(start units.Time) (wavelength int, ok bool) {
+	// As an unsigned number, the gap to an end after start is larger than any real one.
+	smallest := ^uint64(0)
+	for w, end := range ends {
+		if gap := uint64(start - end); gap < smallest {
+			smallest, wavelength = gap, w
+		}
+	}
+	return wavelength, int64(smallest) >= 0
+}
+
 // A Node resolves contention. It reports each packet to its Outbox exactly once, perhaps windows
 // later but never after the packet's start, unless it preempts packets that are being sent.
 type Node interface {
