@@ -6,6 +6,7 @@ import (
 
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/input/capture"
+	"opsemu.example/opsemu/traffic"
 )
 
 const (
@@ -54,14 +55,14 @@ func newClassifier(classes [][]uint8) (*classifier, error) {
 	return &c, nil
 }
 
-// classify gives the batch's items their classes.
-func (t *timeline) classify(records []capture.Record) error {
+// classify gives the packets their classes.
+func (t *timeline) classify(records []capture.Record, packets []traffic.Packet) error {
 	for i := range records {
 		point := notIP
 		if records[i].IP {
 			point = int(records[i].DSCP)
 		}
-		t.items[i].Record.class = t.classes[point]
+		packets[i].Class = t.classes[point]
 		if t.classes[point] != unclaimed {
 			continue
 		}
@@ -69,7 +70,7 @@ func (t *timeline) classify(records []capture.Record) error {
 		if point == notIP {
 			what = "no IP header"
 		}
-		return fault.Input("%s: record %d has %s, so no class takes it", t.path, t.records+int64(i)+1, what).Advise("add a class without dscp, which takes the rest")
+		return fault.Input("%s: record %d has %s, so no class takes it", t.path, records[i].Number, what).Advise("add a class without dscp, which takes the rest")
 	}
 	return nil
 }

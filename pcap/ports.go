@@ -13,18 +13,18 @@ import (
 // ports chooses each packet's input and output.
 type ports struct {
 	by              traffic.PortsBy
-	inputs, outputs int32
+	inputs, outputs int
 	single          bool // one port a side, so there is nothing to choose
 	byAddressAlone  bool // no host is listed either
 	key             uint64
-	hosts           map[netip.Prefix]int32
+	hosts           map[netip.Prefix]int
 	lengths         []int // of the hosts' prefixes, shortest first
 }
 
 func newPorts(o Options) (*ports, error) {
 	p := &ports{
-		by: o.PortsBy, inputs: int32(o.Inputs), outputs: int32(o.Outputs), single: o.Inputs == 1 && o.Outputs == 1,
-		key: mix(0, o.Seed), hosts: map[netip.Prefix]int32{},
+		by: o.PortsBy, inputs: o.Inputs, outputs: o.Outputs, single: o.Inputs == 1 && o.Outputs == 1,
+		key: mix(0, o.Seed), hosts: map[netip.Prefix]int{},
 		byAddressAlone: o.PortsBy != traffic.ByFlow && o.PortsBy != traffic.ByCopies && len(o.Hosts) == 0,
 	}
 	if p.single {
@@ -39,11 +39,11 @@ func newPorts(o Options) (*ports, error) {
 			return nil, fault.Key("traffic.hosts", "%v is on port %v", prefix, host.Port).
 				Advise("choose one from 0 to %d", last)
 		}
-		if port, listed := p.hosts[prefix]; listed && port != int32(host.Port) {
+		if port, listed := p.hosts[prefix]; listed && port != int(host.Port) {
 			return nil, fault.Key("traffic.hosts", "%v is on both port %d and port %v", prefix, port, host.Port).
 				Advise("keep one")
 		}
-		p.hosts[prefix] = int32(host.Port)
+		p.hosts[prefix] = int(host.Port)
 		p.lengths = append(p.lengths, prefix.Bits())
 	}
 	slices.Sort(p.lengths)
@@ -53,7 +53,7 @@ func newPorts(o Options) (*ports, error) {
 
 // of returns the ports of the nth record. For copies, an output that no host entry fixes is left
 // open: it is a negative number that stands for the destination, for each copy to hash afresh.
-func (p *ports) of(h *capture.Headers, n int64) (input, output int32) {
+func (p *ports) of(h *capture.Headers, n int64) (input, output int) {
 	var source, destination uint64
 	if h.IP {
 		source, destination = mix(p.hashHigh(&h.Source), h.Source.Low), mix(p.hashHigh(&h.Destination), h.Destination.Low)
@@ -66,7 +66,7 @@ func (p *ports) of(h *capture.Headers, n int64) (input, output int32) {
 	}
 	input, output = p.pick(source, destination)
 	if p.by == traffic.ByCopies {
-		output = ^int32(destination >> 33)
+		output = ^int(destination >> 33)
 	}
 	if h.IP && len(p.hosts) > 0 {
 		input, output = p.listed(h.Source.Addr(), p.inputs, input), p.listed(h.Destination.Addr(), p.outputs, output)
@@ -75,12 +75,12 @@ func (p *ports) of(h *capture.Headers, n int64) (input, output int32) {
 }
 
 // pick returns the ports of two hashes.
-func (p *ports) pick(source, destination uint64) (input, output int32) {
-	return int32(scale(source, uint64(p.inputs))), int32(scale(destination, uint64(p.outputs)))
+func (p *ports) pick(source, destination uint64) (input, output int) {
+	return int(scale(source, uint64(p.inputs))), int(scale(destination, uint64(p.outputs)))
 }
 
 // listed returns the port of the longest prefix that holds a and names a port on this side.
-func (p *ports) listed(a netip.Addr, count, otherwise int32) int32 {
+func (p *ports) listed(a netip.Addr, count, otherwise int) int {
 	for _, length := range slices.Backward(p.lengths) {
 		prefix, _ := a.Prefix(length) // an IPv6 length gives an IPv4 address no prefix, and so no match
 		if port, ok := p.hosts[prefix]; ok && port < count {

@@ -14,26 +14,7 @@ import (
 // undated is the time of records ahead of the first that has one. They play together with it.
 var undated = capture.Stamp{Seconds: reorder.Least.High, Fraction: units.Time(reorder.Least.Low)}
 
-// An entry is a record waiting to be sorted.
-type entry struct {
-	size, flow, frame uint32
-	input, output     int32
-	class             uint8
-}
-
-type item = reorder.Item[entry]
-
-func stampOf(i *item) capture.Stamp {
-	return capture.Stamp{Seconds: i.Key.High, Fraction: units.Time(i.Key.Low)}
-}
-
-// fill writes a packet in place. A literal would be built on the stack and copied.
-func (e *entry) fill(p *traffic.Packet, at units.Time) {
-	p.Time, p.Size = at, units.Size(e.size)
-	p.Flow, p.Frame = e.flow, e.frame
-	p.Input, p.Output = int(e.input), int(e.output)
-	p.Class, p.Tuned = e.class, false
-}
+type item = reorder.Item[traffic.Packet]
 
 const batchSize = 128
 
@@ -53,11 +34,13 @@ type timeline struct {
 	marks  []Mark
 
 	batch    [batchSize]capture.Record
-	items    [batchSize]item
-	ready    []item // sorted and not yet played, at the front of items
-	sorted   bool   // the records are taken to be in order, and skip the sorter
-	unsorted bool   // and one was not
-	sorter   *reorder.Sorter[entry]
+	spare    [batchSize]traffic.Packet // for a caller who asks for less than a batch
+	ready    []traffic.Packet          // those of them that it has yet to take
+	err      error                     // that follows them
+	items    []item
+	sorted   bool // the records are taken to be in order, and skip the sorter
+	unsorted bool // and one was not
+	sorter   *reorder.Sorter[traffic.Packet]
 	played   capture.Stamp // of the last packet given out
 	now      units.Time
 	clock    clock
@@ -79,7 +62,7 @@ func newTimeline(path string, file *capture.Reader, ports *ports, classes *class
 		window: window{start: o.Start, end: o.End}, watch: o.Watch,
 		flows:  o.Flows || o.Watch != nil || !ports.single,
 		sorted: o.Repairs.sorted,
-		sorter: reorder.New[entry](o.Repairs.sortingWindow()),
+		sorter: reorder.New[traffic.Packet](o.Repairs.sortingWindow()),
 		census: census{tunnels: map[tunnel]int64{}},
 	}
 }
@@ -87,53 +70,81 @@ func newTimeline(path string, file *capture.Reader, ports *ports, classes *class
 // Read is like that of a traffic.Source, except that it fills packets unless it fails.
 func (t *timeline) Read(packets []traffic.Packet) (n int, _ error) {
 	for n < len(packets) {
-		for len(t.ready) == 0 {
-			if err := t.refill(); err != nil {
-				return n, err
-			}
+		var more int
+		switch {
+		case len(t.ready) > 0:
+			more = copy(packets[n:], t.ready)
+			t.ready = t.ready[more:]
+		case t.err != nil:
+			return n, t.err
+		case len(packets)-n >= batchSize:
+			more, t.err = t.readBatch(packets[n:])
+		default:
+			var made int
+			made, t.err = t.readBatch(t.spare[:])
+			t.ready = t.spare[:made]
 		}
-		items := t.ready[:min(len(t.ready), len(packets)-n)]
-		played := t.play(items, packets[n:])
-		if t.ready, n = t.ready[played:], n+played; played < len(items) {
-			return n, t.whyStopped()
-		}
+		n += more
 	}
 	return n, nil
 }
 
-// play makes packets of sorted items. It stops short where moveTo does.
-func (t *timeline) play(items []item, packets []traffic.Packet) (n int) {
-	for n < len(items) {
-		if n += t.playSteadily(items[n:], packets[n:]); n == len(items) || !t.moveTo(stampOf(&items[n])) {
+// readBatch reads a batch of records, and makes at most as many packets.
+func (t *timeline) readBatch(packets []traffic.Packet) (int, error) {
+	weight := t.census.nextWeight()
+	t.file.SkipHeaders(weight == 0 && !t.flows && t.classes == nil)
+	n, failure := t.file.Read(t.batch[:])
+	t.records += int64(n)
+	if weight > 0 {
+		t.census.add(t.batch[:n], weight)
+	}
+	records, err := t.convert(t.batch[:n], packets)
+	if err != nil {
+		return 0, err
+	}
+	if !t.sorted {
+		records = t.sort(records, packets, n == 0 && failure == io.EOF)
+	}
+	if played := t.play(records, packets); played < len(records) {
+		return played, t.whyStopped()
+	}
+	if n+len(records) == 0 {
+		return 0, failure
+	}
+	return len(records), nil
+}
+
+// play gives packets the times of their records. It stops short where moveTo does.
+func (t *timeline) play(records []capture.Record, packets []traffic.Packet) (n int) {
+	for n < len(records) {
+		if n += t.playSteadily(records[n:], packets[n:]); n == len(records) || !t.moveTo(records[n].Time) {
 			break
 		}
-		items[n].Record.fill(&packets[n], t.now+t.lead)
+		packets[n].Time = t.now + t.lead
 		n++
 	}
 	return n
 }
 
 // playSteadily is play for as long as moveTo would only add each gap to the time, which is the usual case.
-func (t *timeline) playSteadily(items []item, packets []traffic.Packet) (n int) {
+func (t *timeline) playSteadily(records []capture.Record, packets []traffic.Packet) (n int) {
 	if len(t.cuts) > 0 {
-		items = items[:min(int64(len(items)), t.cuts[0].packet-t.packets)]
+		records = records[:min(int64(len(records)), t.cuts[0].packet-t.packets)]
 	}
 	if t.now+t.lead > units.MaxTime-units.Second {
 		return 0
 	}
 	longest := min(t.longest.floor, cmp.Or(t.maxGap, units.Second))
 	played, offset := t.played, t.now+t.lead-t.played.Fraction
-	packets = packets[:len(items)]
-	for ; n < len(items); n++ {
-		item := &items[n]
-		at := stampOf(item)
+	for packets = packets[:len(records)]; n < len(records); n++ {
+		at := records[n].Time
 		wait := at.Fraction - played.Fraction
 		if at.Seconds != played.Seconds || uint64(wait) > uint64(longest) {
 			break
 		}
 		t.clock.observe(wait)
 		played.Fraction = at.Fraction
-		item.Record.fill(&packets[n], at.Fraction+offset)
+		packets[n].Time = at.Fraction + offset
 	}
 	t.now += played.Fraction - t.played.Fraction
 	t.played = played
@@ -164,139 +175,6 @@ func (t *timeline) moveTo(at capture.Stamp) bool {
 		t.mark(at)
 	}
 	return true
-}
-
-// refill passes a batch of records through the sorter, which may keep them all.
-func (t *timeline) refill() error {
-	weight := t.census.nextWeight()
-	t.file.SkipHeaders(weight == 0 && !t.flows && t.classes == nil)
-	n, err := t.file.Read(t.batch[:])
-	if n == 0 && err == io.EOF {
-		if t.ready = t.items[:0]; t.release() {
-			return nil
-		}
-	}
-	if n == 0 {
-		return err
-	}
-	if weight > 0 {
-		t.census.add(t.batch[:n], weight)
-	}
-	if t.classes != nil {
-		if err := t.classify(t.batch[:n]); err != nil {
-			return err
-		}
-	}
-	n = t.convert(t.batch[:n])
-	if t.sorted {
-		t.ready = t.items[:n]
-		return nil
-	}
-	t.ready = t.items[:t.sorter.Rotate(t.items[:n])]
-	for _, item := range t.items[len(t.ready):n] {
-		if item.Key == reorder.Least {
-			item.Key = t.sorter.Previous()
-		}
-		if !t.sorter.Push(item.Key, item.Record) {
-			t.farOut++
-			t.sorter.Push(t.sorter.Previous(), item.Record)
-		}
-		if t.sorter.Full() {
-			t.release()
-		}
-	}
-	return nil
-}
-
-func (t *timeline) release() bool {
-	key, e, ok := t.sorter.Pop()
-	if ok {
-		t.ready = append(t.ready, item{Key: key, Record: e})
-	}
-	return ok
-}
-
-// convert makes an item of each record that is to play, and returns how many it made.
-// Each step has a loop of its own, which is faster than one loop for all.
-func (t *timeline) convert(records []capture.Record) int {
-	sifts := !t.window.admitsAll() || t.watch != nil || t.file.AnyLink(capture.LinkType.Cooked)
-	before := t.records
-	for i := range t.items[:len(records)] {
-		t.items[i].Record.frame = uint32(before) + uint32(i) + 1
-	}
-	t.records += int64(len(records))
-	if sifts {
-		records = t.sift(records)
-	}
-	t.measure(records)
-	if t.flows {
-		t.place(records, before)
-	}
-	return len(records)
-}
-
-// place gives the items their flows and their ports. So many records were read before this batch.
-func (t *timeline) place(records []capture.Record, before int64) {
-	items, ports := t.items[:len(records)], t.ports
-	for i := range records {
-		h, e := &records[i].Headers, &items[i].Record
-		e.flow = flowOf(h)
-		switch {
-		case ports.single:
-		case ports.byAddressAlone && h.IP && !h.Source.V6: // This is all that of would do.
-			e.input, e.output = ports.pick(mix(ports.key, h.Source.Low), mix(ports.key, h.Destination.Low))
-		default:
-			e.input, e.output = ports.of(h, before+int64(e.frame-uint32(before))) // The frame has the number's low bits.
-		}
-	}
-}
-
-// sift keeps the records that lie in the window, repeat no other, and pass the watchlist. Their items move with them.
-func (t *timeline) sift(records []capture.Record) []capture.Record {
-	kept := records[:0]
-	for i := range records {
-		r := &records[i]
-		switch {
-		case !t.window.admits(r):
-		case r.Link.Cooked() && r.Timed && t.repeats.isRepeat(r):
-		case t.watch != nil && !t.watch.admits(&r.Headers):
-		default:
-			t.items[len(kept)] = t.items[i]
-			kept = append(kept, *r)
-		}
-	}
-	return kept
-}
-
-// measure gives the items their sizes and keys, and counts the unusual records. One without a time gets the least key.
-func (t *timeline) measure(records []capture.Record) {
-	items := t.items[:len(records)]
-	for i := range records {
-		record, item := &records[i], &items[i]
-		item.Key = reorder.Key{High: record.Time.Seconds, Low: int64(record.Time.Fraction)}
-		item.Record.size = uint32(record.Length)
-		if !record.Timed {
-			item.Key = reorder.Least
-			t.untimed++
-		}
-		switch {
-		case record.Length > largestJumbo:
-			t.offloaded++
-		case record.Length >= ethernetFrame:
-			t.fullSizes[record.Length-ethernetFrame]++
-		case record.Length == 0:
-			item.Record.size = 1
-			t.empty++
-		}
-	}
-	if !t.file.AnyLink(func(link capture.LinkType) bool { return !link.Known() }) {
-		return
-	}
-	for i := range records {
-		if !records[i].Link.Known() {
-			t.unknownLink++
-		}
-	}
 }
 
 // gapTo moves on to a packet's stamp, and returns the time to play before it. The file's clock jumps

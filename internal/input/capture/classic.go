@@ -110,6 +110,7 @@ func (c *classic) more(records []Record) int {
 	if n > 0 {
 		c.blanks = 0
 	}
+	c.in.records += int64(n)
 	c.in.offset += int64(size)
 	c.in.Discard(size)
 	return n
@@ -125,6 +126,7 @@ func (c *classic) scan(b []byte, records []Record) (n, size int) {
 			break
 		}
 		r := &records[n]
+		r.Number = c.in.records + int64(n) + 1
 		r.Time, r.Timed, r.Length, r.Link = Stamp{int64(h.seconds),
 			units.Time(h.ticks) * tick}, true, units.Size(h.length), c.link
 		if frame := rest[recordHeaderSize:][:h.captured]; !c.in.skim || !isPlain(c.link, frame) {

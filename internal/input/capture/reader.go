@@ -45,7 +45,7 @@ const noCapture = "this is not a pcap or pcapng capture; if Wireshark opens it, 
 
 // A format reads the records of one kind of file.
 type format interface {
-	// next fills in all of record but its Headers, and returns the captured bytes, which last
+	// next fills in all of record but its Number and its Headers, and returns the captured bytes, which last
 	// until the next call. A file that ends inside a record gives io.ErrUnexpectedEOF.
 	next(record *Record) ([]byte, error)
 	// more follows next. It reads, headers too, any records that are quick and cannot fail.
@@ -55,6 +55,7 @@ type format interface {
 // A stream is the uncompressed bytes of a capture, and what its format has learnt of them.
 type stream struct {
 	*bufio.Reader
+	records    int64      // that have been read
 	offset     int64      // of the record being read
 	resolution units.Time // of the coarsest clock so far
 	skim       bool       // the headers of plain frames are not wanted
@@ -209,6 +210,8 @@ func (r *Reader) Next(record *Record) error {
 		}
 		return r.err
 	}
+	r.in.records++
+	record.Number = r.in.records
 	if !r.linkSeen[record.Link] {
 		r.linkSeen[record.Link] = true
 		r.links = append(r.links, record.Link)

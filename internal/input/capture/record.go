@@ -12,6 +12,7 @@ import (
 
 // A Record is one packet of a capture.
 type Record struct {
+	Number    int64 // in the file, from 1
 	Time      Stamp
 	Length    units.Size // on the wire, as the file states it: from 0 to 2^32-1
 	Timed     bool       // whether the file gives it a usable time
