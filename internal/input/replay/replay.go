@@ -46,6 +46,9 @@ type Occupancy struct {
 	PacketSize units.Size // into which flows are cut; 0 for packets
 }
 
+// Plain reports whether the time is that for which one packet holds a channel.
+func (o *Occupancy) Plain() bool { return o.PacketSize == 0 && o.Timing.Slot == 0 && !o.Timing.Packed }
+
 // Of returns the picoseconds that a packet or a flow of some size needs.
 func (o *Occupancy) Of(size units.Size) float64 {
 	if o.PacketSize == 0 {

@@ -38,6 +38,10 @@ func NewPortTimes(p *Plan) *PortTimes {
 func (t *PortTimes) Add(_ int, packets []traffic.Packet) {
 	hosts, below := t.plan.Setup.Hosts.PerPort, t.plan.electronicBelow()
 	node, skipsSelf := &t.plan.Node, t.plan.Setup.Sources[0].SkipSelf
+	if t.hosts == nil && below == 0 && !skipsSelf && node.Receivers == 1 && t.occupancy.Plain() {
+		t.addPlain(packets)
+		return
+	}
 	for i := range packets {
 		packet := &packets[i]
 		if t.hosts != nil {
@@ -52,6 +56,16 @@ func (t *PortTimes) Add(_ int, packets []traffic.Packet) {
 		if !skipsSelf || packet.Input != packet.Output {
 			t.outputs[node.Receiver(packet.Input, packet.Output)] += time
 		}
+	}
+}
+
+// addPlain is Add for packets that each hold one input and one output, as most captures' do.
+func (t *PortTimes) addPlain(packets []traffic.Packet) {
+	timing, inputs, outputs := &t.occupancy.Timing, t.inputs, t.outputs
+	for i := range packets {
+		time := float64(timing.Hold(uint32(packets[i].Size)))
+		inputs[packets[i].Input] += time
+		outputs[packets[i].Output] += time
 	}
 }
 

@@ -91,18 +91,29 @@ func New(p *plan.Plan, s *engine.Setup, interval units.Time) *Watcher {
 
 // Outcomes implements engine.Watcher.
 func (w *Watcher) Outcomes(outcomes []wire.Outcome) {
-	for i := range outcomes {
-		o := &outcomes[i]
-		// Most packets are delivered with no wait, in the same cell as the last.
-		c := &w.grid.cells[w.grid.recent]
-		if o.Start != o.Born || o.Fate != wire.Delivered || !c.holds(o.Born) || o.Born >= w.Until {
-			w.add(o, o.Start-o.At)
-			continue
+	for len(outcomes) > 0 {
+		if outcomes = outcomes[w.addPrompt(outcomes):]; len(outcomes) > 0 {
+			w.add(&outcomes[0], outcomes[0].Start-outcomes[0].At)
+			outcomes = outcomes[1:]
 		}
-		c.offered++
-		c.bytes += int64(o.Size)
+	}
+}
+
+// addPrompt is add for as long as packets are delivered with no wait, in the same cell as the last. Most are.
+// It returns how many there were.
+func (w *Watcher) addPrompt(outcomes []wire.Outcome) (n int) {
+	c := &w.grid.cells[w.grid.recent]
+	from, length, bytes := c.from, uint64(max(min(c.until, w.Until)-c.from, 0)), c.bytes
+	for ; n < len(outcomes); n++ {
+		o := &outcomes[n]
+		if o.Start != o.Born || o.Fate != wire.Delivered || uint64(o.Born-from) >= length {
+			break
+		}
+		bytes += int64(o.Size)
 		w.moments.deliver(o)
 	}
+	c.offered, c.bytes = c.offered+int64(n), bytes
+	return n
 }
 
 // Trip implements engine.Watcher. The waits at several nodes count as one, from the arrival at the first.
