@@ -63,6 +63,9 @@ func (s *Sorter) appendSorted(into, packets []wire.Packet, first, last units.Tim
 	return into, s.insert(sorted, g)
 }
 
+// Inlined, count and scatter would have too few registers for their loops.
+//
+//go:noinline
 func (g grid) count(batch []wire.Packet, counts []uint32) {
 	for i := range batch {
 		counts[g.bucket(batch[i].At)]++
@@ -85,6 +88,7 @@ func accumulate(counts []uint32) {
 	}
 }
 
+//go:noinline
 func (g grid) scatter(batch []wire.Packet, places []uint32, sorted []wire.Packet) {
 	for i := range batch {
 		place := &places[g.bucket(batch[i].At)]
