@@ -68,7 +68,8 @@ func (r *Rules) Offset() units.Time { return r.PerNode * units.Time(r.Hops) }
 // Alone makes the trip of a packet that has passed only a lone node, or none.
 func (r *Rules) Alone(o *wire.Outcome, into *wire.Trip) {
 	into.Outcome, into.Last = *o, int(o.Output)
-	into.Way = wire.Way{Delays: r.Direct, Entered: o.At, Cut: o.Head(), Hops: 1}
+	into.Way = wire.Way{} // A literal would be built on the stack and copied.
+	into.Delays, into.Entered, into.Cut, into.Hops = r.Direct, o.At, o.Head(), 1
 	into.Start -= into.Cut
 	into.Marks &^= wire.Segmented
 }

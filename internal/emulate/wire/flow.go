@@ -103,7 +103,9 @@ func (s *Share) Cut(into *Packet) {
 	*into = s.Packet
 	into.Size = s.NextSize()
 	s.Left -= units.Size(into.Size)
-	s.Born = Later(s.Born, s.Pace)
+	if s.Pace > 0 { // The next copy of the packet would have to wait for a needless store.
+		s.Born = Later(s.Born, s.Pace)
+	}
 }
 
 // A Sender is the sender of one input, as a node sees it that pulls the packets of resident flows.
