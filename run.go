@@ -3,7 +3,6 @@ package opsemu
 import (
 	"context"
 
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/emulate/tally"
 	"opsemu.example/opsemu/internal/emulate/wire"
 	"opsemu.example/opsemu/internal/fault"
@@ -68,14 +67,14 @@ func (r Runner) Run(ctx context.Context, d Design) (*Result, error) {
 }
 
 func (r Runner) run(ctx context.Context, d Design) (*Result, error) {
-	if r.Departures != nil && part.SourceOf(d.Traffic).Calls {
+	if r.Departures != nil && d.Traffic.Traits().Calls {
 		return nil, fault.Key("traffic.model", "calls are no packets, so they have no departures").
 			Advise("ask for none")
 	}
-	if r.Series != nil && part.SourceOf(d.Traffic).Calls {
+	if r.Series != nil && d.Traffic.Traits().Calls {
 		return nil, fault.Key("traffic.model", "calls are no packets, so they have no series").Advise("ask for none")
 	}
-	if r.Flows != nil && !part.SourceOf(d.Traffic).Flows {
+	if r.Flows != nil && !d.Traffic.Traits().Flows {
 		return nil, fault.Key("traffic.model", "this traffic has no flows to list").
 			Advise("ask for none, or write a model such as flows or flow-list")
 	}

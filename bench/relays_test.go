@@ -6,28 +6,20 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/designtest"
 )
 
-func usage() (cpu time.Duration, peakMiB float64) {
-	var u syscall.Rusage
-	syscall.Getrusage(syscall.RUSAGE_SELF, &u)
-	return time.Duration(u.Utime.Nano() + u.Stime.Nano()), float64(u.Maxrss) / 1024
-}
-
 // hopsPerSecond returns how many hops a design plays for each second of processor time, warm-up included.
 func hopsPerSecond(b *testing.B, design opsemu.Design) float64 {
-	before, _ := usage()
+	before, _ := designtest.Usage()
 	r, err := opsemu.Run(b.Context(), design)
 	if err != nil {
 		b.Fatal(err)
 	}
-	after, _ := usage()
+	after, _ := designtest.Usage()
 	return float64(r.Window.Emulated) * *r.Metrics[opsemu.HopCount].Measured / (after - before).Seconds()
 }
 
@@ -61,7 +53,7 @@ func BenchmarkRelays(b *testing.B) {
 			for b.Loop() {
 				b.ReportMetric(hopsPerSecond(b, design)/hopsPerSecond(b, load(b, "two-hop", 2e6)), "of-two-hop")
 			}
-			_, peak := usage()
+			_, peak := designtest.Usage()
 			b.ReportMetric(peak, "MiB")
 		})
 	}

@@ -3,19 +3,11 @@ package network_test
 import (
 	"fmt"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/designtest"
 )
-
-func usage() (cpu time.Duration, peakMiB float64) {
-	var u syscall.Rusage
-	syscall.Getrusage(syscall.RUSAGE_SELF, &u)
-	return time.Duration(u.Utime.Nano() + u.Stime.Nano()), float64(u.Maxrss) / 1024
-}
 
 // BenchmarkFatTree sprays a permutation of 2 MB flows over 1,024 hosts, and over 16. It gives the ratio of
 // their processor times for each packet and hop, planning included, and the peak of memory.
@@ -29,19 +21,19 @@ func BenchmarkFatTree(b *testing.B) {
 		design := fmt.Sprintf("network: {topology: fat-tree, radix: %d, routing: spray}\nlink: {length: 1us}\n"+
 			"switch: {buffer: {packets: unlimited}}\ntraffic: {model: flow-list, file: %q}",
 			radix, designtest.Write(b, "flows.csv", strings.Join(flows, "\n")))
-		before, _ := usage()
+		before, _ := designtest.Usage()
 		var hops float64
 		for range runs {
 			r := designtest.Run(b, design)
 			hops += float64(r.Packets.Delivered) * *r.Metrics[opsemu.HopCount].Measured
 		}
-		after, _ := usage()
+		after, _ := designtest.Usage()
 		return float64(after-before) / hops
 	}
 	for b.Loop() {
 		small := perHop(4, 64)
 		b.ReportMetric(perHop(16, 1)/small, "large/small")
 	}
-	_, peak := usage()
+	_, peak := designtest.Usage()
 	b.ReportMetric(peak, "MiB")
 }

@@ -86,12 +86,12 @@ func (m *bookedMemory) steadyUntil(now units.Time, size uint32) units.Time {
 	return first.end()
 }
 
-// waitingIn returns what waits now in the bookings of one pair.
-func (m *bookedMemory) waitingIn(b *bookings, now units.Time) occupancy {
+// update takes off the packets of one pair that have started by now, and returns how many are left.
+func (m *bookedMemory) update(b *bookings, now units.Time) int {
 	if b.counted.packets > 0 && b.stays[b.gone].start <= now {
 		m.waiting(now)
 	}
-	return b.counted
+	return b.counted.packets
 }
 
 func (b *bookings) takeStarted(now units.Time) units.Size {

@@ -32,7 +32,8 @@ type controller interface {
 type circuitSwitch struct {
 	buffered
 	control   controller
-	cycle     *reach // nil if the schedule follows demand
+	cycle     *reach   // nil if the schedule follows demand
+	calendar  calendar // of the cycle, with the failures
 	failures  *failures
 	foresight *foresight          // nil unless it anticipates
 	ends      ladder.Queue[int32] // of what the transmitters send; they come nearly in order, and so have a queue to themselves

@@ -39,7 +39,7 @@ func (c *Config) newCrossbar(b base, site part.Site) *crossbar {
 	} else if lines == nil {
 		lines = &fdl.Config{Scheduler: fdl.VoidFilling}
 	}
-	newScheduler := part.LinesOf(lines).NewScheduler
+	newScheduler := lines.Traits().NewScheduler
 	for range b.Outputs {
 		x.outputs = append(x.outputs, newScheduler(b.Wavelengths))
 	}

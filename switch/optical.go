@@ -26,7 +26,7 @@ func defineOptical(c *Config) definition {
 		traits.NeedsSlots = "switch.conversion.choice matching"
 	}
 	switch {
-	case part.LinesOf(c.FDL).NewScheduler == nil:
+	case c.FDL.Traits().NewScheduler == nil:
 		traits.Key, traits.Reorders = "a program's own switch.fdl.scheduler", true
 		return definition{traits, sited(c.newCustomCrossbar)}
 	case choices == 1:

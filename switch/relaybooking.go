@@ -8,7 +8,7 @@ import (
 // Under two-hop routing, a relayed packet of the highest priority goes before all that its relay has of its own.
 // On one wavelength with no limit and no outage, its start is therefore known when it lands. If its circuit is
 // closed then, the start is known when the packet sets out. The node books that start and reports the packet at
-// once, with no event and no queue, and the relay's memory catches up whenever something looks at it.
+// once, with no event and no queue.
 
 // A relay is the booked packets of one edge.
 type relay struct {
@@ -19,18 +19,6 @@ type relay struct {
 	windows []span
 	closed  span // from a recent landing until a window is open
 	rest    span // from the end of the last booking to the end of its window
-}
-
-// A landing is booked packets that reach a relay back to back.
-type landing struct {
-	edge *edge
-	at   units.Time // of the first
-	stay
-}
-
-// leads reports whether one more packet lands right behind those of a landing, and starts right behind them.
-func (l *landing) leads(e *edge, lands units.Time, s stay) bool {
-	return l.edge == e && l.size == s.size && l.end() == s.start && lands-l.at == s.start-l.start && l.at >= e.relay.closed.from
 }
 
 // relayAt returns the edge at which a packet would be booked, or nil if it would join a queue.
@@ -101,9 +89,7 @@ func (n *circuitSwitch) yield(channel int, now units.Time) bool {
 	if e == nil || e.relay == nil || e.relay.rest.from <= now {
 		return false
 	}
-	n.catchUp(&n.ports[e.input], now-1)
-	n.stillBooked(e, now)
-	end := e.relay.busyUntil()
+	end := n.relayNow(e, now).busyUntil()
 	if end <= now {
 		return false
 	}
@@ -115,11 +101,7 @@ func (n *circuitSwitch) yield(channel int, now units.Time) bool {
 
 // behindBooked reports whether an edge's queue of relayed packets must wait for booked ones, whose priority is higher.
 func (n *circuitSwitch) behindBooked(e *edge, now units.Time) bool {
-	if e.relay == nil {
-		return false
-	}
-	n.catchUp(&n.ports[e.input], now-1)
-	return n.stillBooked(e, now).packets > 0
+	return e.relay != nil && n.relayNow(e, now).counted.packets > 0
 }
 
 // bookedBytes returns how much has landed at an edge, is booked, and has not been sent to its end.
@@ -127,61 +109,17 @@ func (n *circuitSwitch) bookedBytes(e *edge, now units.Time) int64 {
 	if e.relay == nil {
 		return 0
 	}
-	n.catchUp(&n.ports[e.input], now-1)
-	bytes := n.stillBooked(e, now).bytes
-	if latest := &e.relay.latest; now < latest.end() {
-		bytes += int64(latest.size)
+	r := n.relayNow(e, now)
+	if now < r.latest.end() {
+		return r.counted.bytes + int64(r.latest.size)
 	}
-	return bytes
+	return r.counted.bytes
 }
 
-// stillBooked returns the booked packets that have landed at an edge and wait now.
-func (n *circuitSwitch) stillBooked(e *edge, now units.Time) occupancy {
-	return n.ports[e.input].booked.waitingIn(&e.relay.bookings, now)
-}
-
-// catchUp observes the landings at a port up to some time. Nothing else has changed the port since the first of them.
-func (n *circuitSwitch) catchUp(port *portMemory, until units.Time) {
-	for port.landsBy(until) {
-		e, last := n.takeLanding(port, until)
-		port.observeEdge(e, last, e.observed.packets)
-		n.observePort(port, last)
-	}
-}
-
-func (m *portMemory) landsBy(t units.Time) bool {
-	return m.landed < len(m.landing) && m.landing[m.landed].at <= t
-}
-
-// takeLanding counts the next packets that land at a port by some time, and returns when the last of them does.
-func (n *circuitSwitch) takeLanding(port *portMemory, until units.Time) (e *edge, last units.Time) {
-	l := &port.landing[port.landed]
-	e, part := l.edge, l.stay
-	if l.packets > 1 {
-		part.packets = uint32(min((until-l.at)/l.each+1, units.Time(l.packets)))
-	}
-	if part.packets > 1 && port.waiting+port.booked.bytes+part.bytes() > n.portBytes {
-		// While packets of their size leave, they fill the port most at their last landing.
-		steady := port.booked.steadyUntil(l.at, l.size) - 1
-		part.packets = uint32(min((steady-l.at)/l.each+1, units.Time(part.packets)))
-	}
-	last = l.at + units.Time(part.packets-1)*l.each
-	e.relay.expected -= int(part.packets)
-	n.countLanded(e, part, l.at)
-	l.at, l.start, l.packets = last+l.each, part.end(), l.packets-part.packets
-	if l.packets == 0 {
-		port.landed++
-	}
-	if port.landed > len(port.landing)/2 {
-		port.landing, port.landed = append(port.landing[:0], port.landing[port.landed:]...), 0
-	}
-	return e, last
-}
-
-// countLanded moves packets from the places that were reserved for them to an edge's bookings.
-func (n *circuitSwitch) countLanded(e *edge, s stay, now units.Time) {
-	e.observeEmptying(now)
-	e.held.add(-int(s.packets), s.size)
-	e.lastStart = max(e.lastStart, s.end()-s.each)
-	n.ports[e.input].booked.book(&e.relay.bookings, s)
+// relayNow returns an edge's relay, which then counts just the packets that have landed and still wait.
+func (n *circuitSwitch) relayNow(e *edge, now units.Time) *relay {
+	port := &n.ports[e.input]
+	n.catchUp(port, now-1)
+	port.booked.update(&e.relay.bookings, now)
+	return e.relay
 }

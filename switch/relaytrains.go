@@ -37,8 +37,7 @@ func (n *circuitSwitch) unseenByRelays(t *transmitter, e *edge, now units.Time) 
 // leftInRow returns how many packets like a transmitter's fit into the rest of its row. It returns 0 while
 // booked packets are on their way to their edge.
 func (n *circuitSwitch) leftInRow(t *transmitter, e *edge, now units.Time) int64 {
-	n.catchUp(&n.ports[e.input], now-1)
-	if e.relay != nil && e.relay.expected > 0 {
+	if e.relay != nil && n.relayNow(e, now).expected > 0 {
 		return 0
 	}
 	_, _, end := n.cycle.rowAt(0, now)

@@ -93,7 +93,7 @@ func (n *timetable) join(q *pair, p *wire.Packet, start, length units.Time) {
 	}
 	port := &n.ports[p.Input]
 	port.book(&q.booked, stay{start, length, p.Size, 1})
-	if q.booked.counted.packets > q.peak.Max && port.waitingIn(&q.booked, p.At).packets > q.peak.Max {
+	if q.booked.counted.packets > q.peak.Max && port.update(&q.booked, p.At) > q.peak.Max {
 		q.peak = wire.Backlog{Max: q.peak.Max + 1, From: p.At, Until: start}
 	}
 	if port.bytes > n.portBytes {
@@ -131,7 +131,7 @@ func (n *timetable) Next() units.Time { return wire.Never }
 func (n *timetable) Held(now units.Time) (held int) {
 	for i, q := range n.pairs {
 		if q != nil {
-			held += n.ports[i/n.Outputs].waitingIn(&q.booked, now).packets
+			held += n.ports[i/n.Outputs].update(&q.booked, now)
 		}
 	}
 	return held

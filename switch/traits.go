@@ -134,7 +134,7 @@ var scopes = []keys.Scope[Config]{
 	{Keys: "conversion.choice",
 		Needs: "when switch.conversion.mode is full or limited, without recirculating lines or a program's own scheduler",
 		Applies: func(c *Config) bool {
-			chooses := c.FDL == nil || c.FDL.Placement != fdl.Recirculating && part.LinesOf(c.FDL).NewScheduler != nil
+			chooses := c.FDL == nil || c.FDL.Placement != fdl.Recirculating && c.FDL.Traits().NewScheduler != nil
 			return c.Conversion.Mode != NoConversion && chooses
 		}},
 	{Keys: "fdl.lines fdl.step", Needs: "without switch.fdl.delays",
@@ -173,7 +173,7 @@ func (c *Config) placed(p Placement) bool { return c.Buffer != nil && c.Buffer.P
 
 // namesOwn reports whether the section names an algorithm that is not built in.
 func (c *Config) namesOwn() bool {
-	return part.LinesOf(c.FDL).NewScheduler == nil ||
+	return c.FDL.Traits().NewScheduler == nil ||
 		c.placed(VOQ) && arbiters[c.Buffer.Scheduler] == nil ||
 		c.Circuit != nil && !slices.Contains(keys.Choices[Circuit]("schedule"), string(c.Circuit.Schedule))
 }

@@ -32,7 +32,7 @@ func (n *circuitSwitch) offload(tier *tier, t *transmitter, now units.Time) bool
 
 // reserve reports whether via has a circuit that works and room for an entry's next packet, and if so takes the room.
 func (n *circuitSwitch) reserve(tier *tier, via int, entry *wire.Packet, now units.Time) bool {
-	if n.failures.any() && !(&calendar{n.cycle.cycle, n.failures}).works(via, int(entry.Output), now) {
+	if n.failures.any() && !n.calendar.works(via, int(entry.Output), now) {
 		return false
 	}
 	p, onward := *entry, n.edgeOf(tier, via, int(entry.Output))

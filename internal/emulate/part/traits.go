@@ -1,3 +1,5 @@
+// Package part says what the parts of a design are. Each section states its traits beside its own code,
+// and the packages that plan and judge a run ask it for those instead of reading its keys.
 package part
 
 import (

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/measure/result"
 	"opsemu.example/opsemu/internal/measure/spec"
@@ -39,7 +38,7 @@ func Limits(d *spec.Design) (limits []Limit, err error) {
 
 // AppliesTo refuses a figure that no run of a design would give.
 func (g Gauge) AppliesTo(d *spec.Design) error {
-	q, source := g.Quantity, part.SourceOf(d.Traffic)
+	q, source := g.Quantity, d.Traffic.Traits()
 	switch {
 	case (q == result.FCT || q == result.Slowdown) && !source.Flows:
 		return fault.Key("traffic.model", "%s has no flows, so it has no %v", d.Traffic.Model, g).
@@ -52,7 +51,7 @@ func (g Gauge) AppliesTo(d *spec.Design) error {
 			Advise("ask for fct or lat_end_to_end")
 	case q == result.Deflected && d.Network == nil, q == result.HopCount && d.Network == nil && d.Switch.Circuit == nil:
 		return fault.Key("network", "only a network has a %v", g).Advise("add the section, or ask for another figure")
-	case q == result.SlotLoss && (d.Framing.Slot == 0 || part.NodeOf(d.Switch).Circuits):
+	case q == result.SlotLoss && (d.Framing.Slot == 0 || d.Switch.Traits().Circuits):
 		return fault.Key("framing.slot", "this switch moves no slots, so it has no slot_loss").Advise("ask for loss")
 	case q == result.GuardViolation && !d.Guarded():
 		return fault.Key("framing.guard", "the design has no guard and no timing error, so it has no guard_violation").

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/measure/result"
 	"opsemu.example/opsemu/traffic"
@@ -44,7 +43,7 @@ func (g Gauge) Read(f *result.Figures, t traffic.Config) (Reading, bool) {
 	}
 	r := Reading{Value: *m.Measured, Low: *m.Measured, High: *m.Measured, Drifting: !f.Window.Settled}
 	switch {
-	case part.SourceOf(t).Once || g.Quantile == "max":
+	case t.Traits().Once || g.Quantile == "max":
 	case m.CI95 != nil:
 		r.Low, r.High = m.CI95[0], m.CI95[1]
 	case !r.Drifting:

@@ -45,7 +45,7 @@ var needs = map[string]need{
 // CheckRare refuses a complete design unless its loss is that of one output alone, under sources that
 // splitting can copy. It opens no file.
 func CheckRare(d spec.Design) error {
-	t, source := &d.Traffic, part.SourceOf(d.Traffic)
+	t, source := &d.Traffic, d.Traffic.Traits()
 	_, known := splittable[source.Process]
 	if !source.Independent || source.Calls || !known && t.BurstShape == 0 {
 		return need{"poisson, bernoulli or onoff traffic, not " + string(t.Model),
@@ -55,11 +55,11 @@ func CheckRare(d spec.Design) error {
 		return cmp.Or(needs[key], need{"a design without this setting", "remove it"}).refuse(key)
 	}
 	// Whatever is wrong with the slot itself has a message of its own later.
-	timing, _ := part.FramingOf(d.Framing).Timing(d.Switch.Rate)
+	timing, _ := d.Framing.Traits().Timing(d.Switch.Rate)
 	cuts := !source.FillsSlots && timing.Slot > 0
 	largest := cmp.Or(t.Size, 1500) // imix has no traffic.size
 	const oneSlot = "each packet to fit one framing.slot"
-	node, conversion := part.NodeOf(d.Switch), &d.Switch.Conversion
+	node, conversion := d.Switch.Traits(), &d.Switch.Conversion
 	// The other slotted sources keep no account of a packet's wavelength, output or class.
 	tellsApart := node.Coupled || pools(conversion) || conversion.Mode == opswitch.LimitedConversion || t.Classes != nil
 	switch {

@@ -52,7 +52,7 @@ func (p *Plan) outputQueues(buffer opswitch.Buffer, classes wire.Classes, links 
 		}
 		site.Classes = append(site.Classes, class)
 	}
-	return part.NodeOf(opswitch.Config{Buffer: &buffer}).Build(site)
+	return opswitch.Config{Buffer: &buffer}.Traits().Build(site)
 }
 
 // countLinks tells the tally how many places there are at which a packet may be lost.

@@ -79,8 +79,8 @@ func (p *Plan) readyTraffic(ctx context.Context, surveys *replay.Surveys) error 
 	s := &p.Setup
 	s.Treats = slices.Clone(p.Source.Classes)
 	s.Sources, s.Classes = make([]engine.Source, len(s.Treats)), make([]tally.Class, len(s.Treats))
-	for _, member := range part.MembersOf(p.Traffic) {
-		m := Member{Member: member, Traits: part.SourceOf(member.Section)}
+	for _, member := range p.Traffic.Members() {
+		m := Member{Member: member, Traits: member.Section.Traits()}
 		if err := p.ready(ctx, &m, surveys); err != nil {
 			return fault.Under(err, "traffic", m.Path)
 		}
@@ -144,7 +144,7 @@ func (p *Plan) offer(m *Member, files demand.Files) (err error) {
 			return fault.Key("traffic.holding", "it is past the limit of 10,000 times shorter than another class's").Advise("lengthen it")
 		}
 	}
-	m.Offer, err = part.SourceOf(t).Offer(s.Fabric, files)
+	m.Offer, err = t.Traits().Offer(s.Fabric, files)
 	if err != nil {
 		return err
 	}

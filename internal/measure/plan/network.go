@@ -123,7 +123,7 @@ func (p *Plan) buildNetwork() error {
 	traits := map[*opswitch.Config]part.Node{}
 	for node, section := range sections {
 		if _, known := traits[section]; !known {
-			traits[section] = part.NodeOf(*section)
+			traits[section] = section.Traits()
 		}
 		t := traits[section]
 		blueprint, err := t.Build(p.siteOf(node))

@@ -18,7 +18,7 @@ func (p *Plan) buildNodes() error {
 	if err := p.chooseStep(&p.Switch); err != nil {
 		return err
 	}
-	p.Node, p.Hops, p.Switching = part.NodeOf(p.Switch), int(p.Link.Hops), p.Switch.SwitchingTime
+	p.Node, p.Hops, p.Switching = p.Switch.Traits(), int(p.Link.Hops), p.Switch.SwitchingTime
 	if p.Network != nil {
 		return p.buildNetwork()
 	}

@@ -46,7 +46,7 @@ const callSize = 1 << 20
 // New makes the plan of a complete design. Its errors about the design are bad input.
 // Surveys may be nil.
 func New(ctx context.Context, d spec.Design, surveys *replay.Surveys) (*Plan, error) {
-	p := &Plan{Design: d, Source: part.SourceOf(d.Traffic), Node: part.NodeOf(d.Switch), ByteScale: 1}
+	p := &Plan{Design: d, Source: d.Traffic.Traits(), Node: d.Switch.Traits(), ByteScale: 1}
 	for _, step := range []func() error{
 		p.layOut,
 		p.shapeFabric,
@@ -72,24 +72,24 @@ func (p *Plan) shapeFabric() error {
 		p.Receivers = g.Receivers()
 	}
 	if frame.Fill == framing.Pack {
-		p.Framing.Timeout = new(part.FramingOf(frame).Timeout)
+		p.Framing.Timeout = new(frame.Traits().Timeout)
 	}
 	if p.Node.Circuits { // its slots carry unslotted packets
 		frame = framing.Config{}
 		p.Framing.Guard = max(p.Framing.Guard, s.SwitchingTime) // A circuit that changes is dark for both.
 	}
-	timing, err := part.FramingOf(frame).Timing(s.Rate)
+	timing, err := frame.Traits().Timing(s.Rate)
 	if p.Source.Calls {
 		perByte := float64(p.longestHolding()) / callSize
 		timing.PerByte, p.ByteScale = perByte, perByte/timing.PerByte
 	}
 	p.Setup.Fabric = wire.Fabric{Inputs: inputs, Outputs: outputs, Wavelengths: int(s.Wavelengths), Timing: timing}
-	p.Setup.Framer = part.FramingOf(p.Framing).NewFramer
+	p.Setup.Framer = p.Framing.Traits().NewFramer
 	return err
 }
 
 func (p *Plan) longestHolding() (holding units.Time) {
-	for _, m := range part.MembersOf(p.Traffic) {
+	for _, m := range p.Traffic.Members() {
 		holding = max(holding, m.Section.Holding)
 	}
 	return holding

@@ -24,7 +24,7 @@ func withNode(s System, c opswitch.Config) *System {
 	if c.Buffer == nil {
 		c.Conversion.Mode = opswitch.FullConversion
 	}
-	node := part.NodeOf(c)
+	node := c.Traits()
 	if c.Buffer != nil {
 		s.Buffer = node.Limits
 	}

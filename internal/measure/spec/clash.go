@@ -40,7 +40,7 @@ func (d *Design) checkClashes() error {
 }
 
 func (d *Design) checkNode() error {
-	node, source := part.NodeOf(d.Switch), part.SourceOf(d.Traffic)
+	node, source := d.Switch.Traits(), d.Traffic.Traits()
 	for _, clashes := range []func(part.Node, part.Source) []clash{
 		d.networkClashes, d.circuitClashes, d.callClashes, d.pathClashes, d.classClashes,
 	} {
@@ -198,6 +198,6 @@ func (d *Design) pathClashes(node part.Node, source part.Source) []clash {
 }
 
 func (d *Design) shaped() bool {
-	return slices.ContainsFunc(part.MembersOf(d.Traffic),
+	return slices.ContainsFunc(d.Traffic.Members(),
 		func(m part.Member[traffic.Config]) bool { return m.Section.Shaper != nil })
 }

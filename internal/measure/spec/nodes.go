@@ -6,7 +6,6 @@ import (
 
 	"opsemu.example/opsemu/fdl"
 	"opsemu.example/opsemu/internal/design/keys"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/fault"
 	opswitch "opsemu.example/opsemu/switch"
 )
@@ -28,7 +27,7 @@ func (d *Design) Overridden(i int) (opswitch.Config, []keys.Idle) {
 		node.FDL.Scheduler = fdl.VoidFilling
 	}
 	node = keys.WithDefaults(node)
-	idle := part.Prune(&node)
+	idle := node.Prune()
 	return node, idle
 }
 

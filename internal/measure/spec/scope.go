@@ -5,7 +5,6 @@ import (
 
 	"opsemu.example/opsemu/fdl"
 	"opsemu.example/opsemu/internal/design/keys"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/traffic"
 )
 
@@ -19,13 +18,13 @@ var scopes = []keys.Scope[Design]{
 	{Keys: "traffic.skip_self switch.inputs switch.outputs switch.outages", Needs: "without a network section",
 		Applies: func(d *Design) bool { return d.Network == nil }},
 	{Keys: "run.packets run.precision run.max_packets", Needs: steady,
-		Applies: func(d *Design) bool { return !part.SourceOf(d.Traffic).Once }},
+		Applies: func(d *Design) bool { return !d.Traffic.Traits().Once }},
 	{Keys: "run.packets run.duration", Needs: "when no class plays once beside steady ones, " +
 		"for such a run lasts until it is done",
 		Applies: func(d *Design) bool { return !d.Mixed() }},
 	{Keys: "run.replications", Needs: "when traffic.model is a steady generator or pcap",
 		Applies: func(d *Design) bool {
-			return !part.SourceOf(d.Traffic).Once || d.Run.Replications == 1 || d.Traffic.Model == traffic.Pcap
+			return !d.Traffic.Traits().Once || d.Run.Replications == 1 || d.Traffic.Model == traffic.Pcap
 		}},
 	{Keys: "run.packets", Needs: "without run.duration",
 		Applies: func(d *Design) bool { return d.Run.Duration == 0 }},
@@ -38,9 +37,9 @@ func (d Design) withDefaults() (Design, []keys.Idle) {
 		d.Switch.FDL.Scheduler = fdl.VoidFilling
 	}
 	d = keys.WithDefaults(d)
-	idle := slices.Concat(part.Prune(&d.Switch), part.Prune(&d.Framing), part.Prune(&d.Traffic))
+	idle := slices.Concat(d.Switch.Prune(), d.Framing.Prune(), d.Traffic.Prune())
 	if d.Network != nil {
-		idle = append(idle, part.Prune(d.Network)...)
+		idle = append(idle, d.Network.Prune()...)
 	}
 	idle = append(idle, keys.Prune(&d, "", scopes)...)
 	return d, idle

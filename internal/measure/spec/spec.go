@@ -9,7 +9,6 @@ import (
 
 	"opsemu.example/opsemu/framing"
 	"opsemu.example/opsemu/internal/design/keys"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/network"
 	opswitch "opsemu.example/opsemu/switch"
@@ -64,7 +63,7 @@ func (d *Design) LengthKey() string {
 
 // Mixed reports whether some classes play once beside others that are steady.
 func (d *Design) Mixed() bool {
-	source := part.SourceOf(d.Traffic)
+	source := d.Traffic.Traits()
 	return source.SomeOnce && !source.Once
 }
 

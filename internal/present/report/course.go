@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/present/figure"
 	"opsemu.example/opsemu/internal/present/show"
 	"opsemu.example/opsemu/traffic"
@@ -135,7 +134,7 @@ func levelOf(row opsemu.Interval, value float64) figure.Level {
 }
 
 func timeLabel(d opsemu.Design) string {
-	switch source := part.SourceOf(d.Traffic); {
+	switch source := d.Traffic.Traits(); {
 	case source.Replayed && d.Traffic.PortsBy != traffic.ByCopies:
 		return "Time in the file"
 	case source.Once:

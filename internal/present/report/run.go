@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/present/show"
 	"opsemu.example/opsemu/manifest"
 )
@@ -69,7 +68,7 @@ func sentences(all ...string) (kept []string) {
 
 // item is what a design's traffic is made of.
 func item(d opsemu.Design) string {
-	if part.SourceOf(d.Traffic).Calls {
+	if d.Traffic.Traits().Calls {
 		return "call"
 	}
 	return "packet"
@@ -148,7 +147,7 @@ func delayInWords(r *opsemu.Result) string {
 	wait, whole := r.Metrics[opsemu.LatQ].Measured, r.Metrics[opsemu.LatEndToEnd].Measured
 	var text string
 	switch {
-	case part.SourceOf(r.Design.Traffic).Calls || r.Packets.Delivered == 0:
+	case r.Design.Traffic.Traits().Calls || r.Packets.Delivered == 0:
 		return ""
 	case wait == nil:
 		return "The delay has no steady value, because a queue grows without end. The warnings say which."

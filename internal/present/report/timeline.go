@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/present/figure"
 	"opsemu.example/opsemu/internal/present/show"
 	"opsemu.example/opsemu/units"
@@ -30,7 +29,7 @@ var errSeenEnough = errors.New("seen enough")
 // timeline shows an excerpt. It is an illustration, so a report goes on without it if it fails.
 func timeline(ctx context.Context, r *opsemu.Result) section {
 	s := section{Heading: "One output, packet by packet"}
-	if part.SourceOf(r.Design.Traffic).Calls || r.Design.Network != nil {
+	if r.Design.Traffic.Traits().Calls || r.Design.Network != nil {
 		return s
 	}
 	e, err := watch(ctx, r)
@@ -70,7 +69,7 @@ func watch(ctx context.Context, r *opsemu.Result) (excerpt, error) {
 	d := r.Design
 	d.Run.Method, d.Run.Precision, d.Run.MaxPackets, d.Run.Replications = opsemu.Plain, 0, 0, 1
 	d.Contracts, d.Link.Hops = nil, 1
-	if r.Window.Replications > 1 && r.Window.Duration > 0 && !part.SourceOf(d.Traffic).SomeOnce {
+	if r.Window.Replications > 1 && r.Window.Duration > 0 && !d.Traffic.Traits().SomeOnce {
 		// Only the first is run, so that the packets are among those measured.
 		d.Run.Packets, d.Run.Duration = 0, r.Window.Duration.Time()
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
 )
@@ -77,7 +76,7 @@ func intervals(r *opsemu.Result) string {
 	w := r.Window
 	uncertain := func(m opsemu.Metric) bool { return m.Measured != nil && (m.CI95 == nil || m.CI95[0] < m.CI95[1]) }
 	switch {
-	case part.SourceOf(r.Design.Traffic).Once && !slices.ContainsFunc(slices.Collect(maps.Values(r.Metrics)), uncertain):
+	case r.Design.Traffic.Traits().Once && !slices.ContainsFunc(slices.Collect(maps.Values(r.Metrics)), uncertain):
 		text := "none, since the traffic is fixed and plays once"
 		if rivals := r.Metrics[opsemu.PCont].Measured; rivals != nil && *rivals > 0 {
 			text += ". Ties are drawn at random, so another seed may change the figures"

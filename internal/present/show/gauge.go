@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/measure/gauge"
 )
 
@@ -81,7 +80,7 @@ func Leading(results []*opsemu.Result) (gauges []Gauge) {
 	return gauges
 }
 
-func hasFlows(r *opsemu.Result) bool { return r != nil && part.SourceOf(r.Design.Traffic).Flows }
+func hasFlows(r *opsemu.Result) bool { return r != nil && r.Design.Traffic.Traits().Flows }
 
 // segments reports whether a result's packets may lose a part, which loss does not count.
 func segments(r *opsemu.Result) bool {

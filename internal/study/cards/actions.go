@@ -8,7 +8,6 @@ import (
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/fdl"
-	"opsemu.example/opsemu/internal/emulate/part"
 	opswitch "opsemu.example/opsemu/switch"
 	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
@@ -190,7 +189,7 @@ func prioritize(r *opsemu.Result) []remedy {
 	if class.Priority <= rival.Priority {
 		first = []string{fmt.Sprint(classKey(class, "priority"), "=", int64(rival.Priority+1))}
 	}
-	most := min(part.NodeOf(r.Design.Switch).Reservable-1, mostPlaces)
+	most := min(r.Design.Switch.Traits().Reservable-1, mostPlaces)
 	remedies := []remedy{{changes: first}}
 	if int(class.Reserve) < most {
 		remedies = append(remedies, remedy{first, classKey(class, "reserve"), float64(class.Reserve), float64(most), loss})

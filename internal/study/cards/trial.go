@@ -8,7 +8,6 @@ import (
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/emulate/engine"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/fault"
 )
 
@@ -68,7 +67,7 @@ func shorten(d opsemu.Design) (_ opsemu.Design, ok bool) {
 	run.Packets /= parts
 	run.Duration /= parts
 	run.Precision, run.MaxPackets = 0, 0
-	steady := !part.SourceOf(d.Traffic).Once && len(d.Switch.Outages) == 0 && (d.Network == nil || d.Network.Outages == nil)
+	steady := !d.Traffic.Traits().Once && len(d.Switch.Outages) == 0 && (d.Network == nil || d.Network.Outages == nil)
 	return d, steady && run.Method == opsemu.Plain && (run.Packets > 0 || run.Duration > 0)
 }
 

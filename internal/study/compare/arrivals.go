@@ -6,7 +6,6 @@ import (
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/design/keys"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/traffic"
 	"opsemu.example/opsemu/units"
@@ -22,7 +21,7 @@ type fabric struct {
 func fabricOf(d opsemu.Design) fabric {
 	s := keys.WithDefaults(d.Switch)
 	f := fabric{wavelengths: s.Wavelengths, rate: s.Rate}
-	if !part.NodeOf(s).Circuits {
+	if !s.Traits().Circuits {
 		f.slot, f.guard = d.Framing.Slot, d.Framing.Guard
 	}
 	return f
@@ -34,7 +33,7 @@ func (f fabric) capacity() float64 { return float64(f.wavelengths) * float64(f.r
 func sameArrivals(t traffic.Config, first, other fabric, firstFile string) error {
 	t = keys.WithDefaults(t)
 	perChannel := t.Load > 0 && !t.Model.Replayed() || t.Destinations == traffic.Matrix || t.PortsBy == traffic.ByCopies
-	inSlots := part.SourceOf(t).FillsSlots
+	inSlots := t.Traits().FillsSlots
 	drawn := "traffic.model " + string(t.Model)
 	if t.PortsBy == traffic.ByCopies {
 		drawn = "traffic.ports_by copies"
@@ -73,7 +72,7 @@ func sameArrivals(t traffic.Config, first, other fabric, firstFile string) error
 
 // followsRate reports whether t's load is a share of the channels' rate, and not of slots or time.
 func followsRate(t traffic.Config) bool {
-	source := part.SourceOf(t)
+	source := t.Traits()
 	return !source.FillsSlots && !source.Calls
 }
 
@@ -96,7 +95,7 @@ func fit(d *opsemu.Design, first fabric) (notes []string) {
 		}
 		notes = append(notes, note)
 	}
-	if other != first && part.SourceOf(d.Traffic).Flows {
+	if other != first && d.Traffic.Traits().Flows {
 		notes = append(notes, "it gets the same flows, but its inputs send their packets at another pace, "+
 			"so judge by fct or completion_time.")
 	}

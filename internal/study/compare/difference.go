@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/emulate/stats"
 	"opsemu.example/opsemu/internal/measure/result"
 	"opsemu.example/opsemu/internal/present/show"
@@ -73,7 +72,7 @@ func samples(m opsemu.Metric) []stats.Sample {
 
 // sparse reports whether g counts events, and r saw few of those that its traffic could bring.
 func sparse(r *opsemu.Result, g show.Gauge) bool {
-	if part.SourceOf(r.Design.Traffic).Once {
+	if r.Design.Traffic.Traits().Once {
 		return false
 	}
 	var events float64

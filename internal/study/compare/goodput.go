@@ -2,7 +2,6 @@ package compare
 
 import (
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/emulate/part"
 )
 
 // commonGoodputs puts the delivered bits of every design over the first one's capacity, and over one time.
@@ -19,7 +18,7 @@ func commonGoodputs(results []*opsemu.Result) []opsemu.Metric {
 	for _, r := range results {
 		own := r.Metrics[opsemu.Goodput]
 		factor := fabricOf(r.Design).capacity() / fabricOf(results[0].Design).capacity()
-		if part.SourceOf(r.Design.Traffic).Once && own.Measured != nil {
+		if r.Design.Traffic.Traits().Once && own.Measured != nil {
 			whole := *own.Measured * factor * measuredTime(r) / longest
 			goodputs = append(goodputs, fromLoss(whole, r.Metrics[opsemu.Loss]))
 		} else {

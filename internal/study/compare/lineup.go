@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/fault"
 )
 
@@ -45,7 +44,7 @@ func Load(ctx context.Context, paths []string, changes ...string) (*Lineup, erro
 	if err := matchPorts(l.Designs, paths); err != nil {
 		return nil, err
 	}
-	if part.SourceOf(first.Traffic).Once {
+	if first.Traffic.Traits().Once {
 		l.warnings = append(l.warnings,
 			"The traffic plays once, so goodput is taken over the longest time that any design needed.")
 	}
@@ -96,7 +95,7 @@ func (l *Lineup) add(path, firstPath string, changes []string) error {
 	} else if err != nil {
 		return err
 	}
-	for _, m := range part.MembersOf(d.Traffic) {
+	for _, m := range d.Traffic.Members() {
 		if err := sameArrivals(m.Section, fabricOf(first), fabricOf(d), firstPath); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
@@ -118,7 +117,7 @@ func hasNoNode(d opsemu.Design) bool { return isBlank(d.Switch) && d.Network == 
 
 // skipSelf keeps every port from sending to itself, if one design must.
 func (l *Lineup) skipSelf() {
-	neverSelf := func(d opsemu.Design) bool { return d.Network != nil || part.NodeOf(d.Switch).Circuits }
+	neverSelf := func(d opsemu.Design) bool { return d.Network != nil || d.Switch.Traits().Circuits }
 	asked, cause := l.Designs[0].Traffic.SkipSelf, slices.IndexFunc(l.Designs, neverSelf)
 	for i, d := range l.Designs {
 		l.Designs[i].Traffic.SkipSelf = (asked || cause >= 0) && !neverSelf(d)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/present/show"
 	"opsemu.example/opsemu/units"
 )
@@ -43,7 +42,7 @@ func (l *Lineup) Run(ctx context.Context, progress func(done units.Ratio)) (*Com
 		widest := widestWindow(c.Results).cover(shared)
 		for i, d := range l.Designs {
 			own := widestWindow(c.Results[i : i+1])
-			if source := part.SourceOf(d.Traffic); source.Once || source.SomeOnce {
+			if source := d.Traffic.Traits(); source.Once || source.SomeOnce {
 				own.span = widest.span // each takes as long as it needs
 			}
 			if own == widest {

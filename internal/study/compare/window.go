@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/units"
 )
@@ -42,7 +41,7 @@ func (w window) cover(other window) window {
 
 // fix gives the window to a design. Traffic that plays once takes only what it has a use for.
 func (w window) fix(d *opsemu.Design) error {
-	source := part.SourceOf(d.Traffic)
+	source := d.Traffic.Traits()
 	d.Run.Warmup = &w.warmup
 	if !source.Once || w.replications > 1 {
 		d.Run.Replications = units.Count(w.replications)

@@ -162,7 +162,7 @@ func watch(runner *opsemu.Runner, more func(opsemu.Departure) error) {
 
 // captureOf returns the section that plays a design's capture, if it has exactly one.
 func captureOf(d opsemu.Design) (section traffic.Config, found bool) {
-	captures := slices.DeleteFunc(part.MembersOf(d.Traffic), func(m part.Member[traffic.Config]) bool {
+	captures := slices.DeleteFunc(d.Traffic.Members(), func(m part.Member[traffic.Config]) bool {
 		return m.Section.Model != traffic.Pcap
 	})
 	if len(captures) != 1 {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"opsemu.example/opsemu"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/present/show"
 )
 
@@ -157,7 +156,7 @@ func (a *Answer) interrupt() {
 
 // noteChance says where a target was judged on a figure that other traffic or another seed would move.
 func (a *Answer) noteChance() {
-	once := part.SourceOf(a.Result.Design.Traffic).Once
+	once := a.Result.Design.Traffic.Traits().Once
 	for _, f := range a.figures {
 		switch interval := f.figure.Of(&a.Result.Figures).CI95; {
 		case f.limit == nil || f.Exact:

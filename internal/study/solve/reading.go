@@ -9,7 +9,6 @@ import (
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/emulate/engine"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/measure/gauge"
 	"opsemu.example/opsemu/internal/present/show"
@@ -76,7 +75,7 @@ const (
 
 // canLengthen reports whether a run like r's could be made four times as long, and stay within most.
 func canLengthen(r *opsemu.Result, effort, most int) bool {
-	return r.Packets != nil && !part.SourceOf(r.Design.Traffic).Once && 4*effort <= most &&
+	return r.Packets != nil && !r.Design.Traffic.Traits().Once && 4*effort <= most &&
 		r.Design.Run.Duration <= units.MaxTime/64 && 4*float64(r.Packets.Offered) <= mostPackets
 }
 
@@ -95,7 +94,7 @@ func emulate(ctx context.Context, d opsemu.Design, goals []Goal, effort int, pro
 	// A quantile's interval comes from the spread between replications.
 	const enoughReplications = 5
 	isQuantile := func(g Goal) bool { return g.figure.Quantile != "" }
-	if resolved.Run.Replications == 1 && !part.SourceOf(d.Traffic).Once && slices.ContainsFunc(goals, isQuantile) {
+	if resolved.Run.Replications == 1 && !d.Traffic.Traits().Once && slices.ContainsFunc(goals, isQuantile) {
 		d.Run.Replications = max(d.Run.Replications, enoughReplications)
 	}
 	result, err := opsemu.Runner{Progress: progress}.Run(ctx, d)
