@@ -25,6 +25,7 @@ func (n *circuitSwitch) sendBacklog(t *transmitter, now, start units.Time) units
 		port.booked.waiting(now) // This takes the last backlog off its edge.
 		port.leaves = e
 	}
+	e.observeEmptying(now)
 	onward, booked := n.onwardOf(t, now)
 	for e.waiting > 0 && start < until {
 		size := n.store.Front(&e.top.Queue).Size

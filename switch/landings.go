@@ -33,7 +33,9 @@ func (m *portMemory) landsBy(t units.Time) bool {
 func (n *circuitSwitch) takeLanding(port *portMemory, until units.Time) (e *edge, last units.Time) {
 	l := &port.landing[port.landed]
 	e, part := l.edge, l.stay
-	if l.packets > 1 {
+	if e == port.leaves { // Its backlog may be leaving between the landings.
+		part.packets = 1
+	} else if l.packets > 1 {
 		part.packets = uint32(min((until-l.at)/l.each+1, units.Time(l.packets)))
 	}
 	if part.packets > 1 && port.waiting+port.booked.bytes+part.bytes() > n.portBytes {

@@ -18,6 +18,7 @@ import (
 type relayScene struct {
 	*scene
 	delay    units.Time
+	node     wire.Node
 	journeys slab.Slab[wire.Journey]
 	ways     map[slab.Handle][]hop // by the packet's index
 	dropped  map[slab.Handle]bool
@@ -101,12 +102,12 @@ func (s *relayScene) relay(t failer) wire.Backlog {
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	node := blueprint.New(random.Seed{Design: s.seed}.Stream(random.Node, 0), out)
-	if err := node.Advance(slices.Clone(s.arrivals), units.Second); err != nil {
+	s.node = blueprint.New(random.Seed{Design: s.seed}.Stream(random.Node, 0), out)
+	if err := s.node.Advance(slices.Clone(s.arrivals), units.Second); err != nil {
 		t.Fatalf("%v", err)
 	}
 	out.Flush()
-	backlog, _ := node.Backlog()
+	backlog, _ := s.node.Backlog()
 	return backlog
 }
 
