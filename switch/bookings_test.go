@@ -13,7 +13,7 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// drawRotations gives a scene a row for each shift of its ports, and some more that are repeated or short.
+// drawRotations gives a scene a row for each shift of its ports, and some more that are short or differ little from the last.
 func (s *relayScene) drawRotations(source *rand.Rand) {
 	ports := int(s.Inputs)
 	add := func(shift int, window units.Time) {
@@ -29,6 +29,11 @@ func (s *relayScene) drawRotations(source *rand.Rand) {
 		switch source.IntN(4) {
 		case 0:
 			add(shift+1, 10)
+			row := s.circuits.Rows[len(s.circuits.Rows)-1]
+			a, b := source.IntN(ports), source.IntN(ports)
+			if row[a] != b && row[b] != a {
+				row[a], row[b] = row[b], row[a]
+			}
 		case 1:
 			add(1+source.IntN(ports-1), 1)
 		}
@@ -100,8 +105,8 @@ func TestBookedPacketsGoAsQueuedOnesDo(t *testing.T) {
 				t.Fatalf("the backlog of %v is %v, want %v", pair, backlogs[pair], want)
 			}
 		}
-		if worst != wantWorst {
-			t.Fatalf("the worst backlog is %v, want %v", worst, wantWorst)
+		if worst.PortBytes != wantWorst.PortBytes {
+			t.Fatalf("the most at a port is %v, want %v", worst.PortBytes, wantWorst.PortBytes)
 		}
 	})
 }

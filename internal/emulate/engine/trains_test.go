@@ -65,13 +65,9 @@ func drawRows(t *testing.T, random *rand.Rand, ports int) string {
 
 func TestTrainsGiveTheFiguresOfTheirPackets(t *testing.T) {
 	var inTrains int64
-	rapid.Check(t, func(rt *rapid.T) {
+	check := func(rt *rapid.T, circuits ...string) {
 		source := rand.New(rand.NewPCG(rapid.Uint64().Draw(rt, "seed"), 0))
-		circuit := rapid.SampledFrom([]string{
-			"schedule: rotor", "schedule: max-weight", "schedule: eclipse", "schedule: demand, control_delay: 1500ns",
-			"packet_switch: {rate: 40Gbps}", "routing: two-hop", "routing: two-hop", "routing: two-hop, packet_switch: {}",
-			"routing: two-hop, schedule: file, file: ROWS", "schedule: eclipse, anticipate: true", "schedule: demand, anticipate: true",
-		}).Draw(rt, "circuit")
+		circuit := rapid.SampledFrom(circuits).Draw(rt, "circuit")
 		ports, wavelengths := 2+source.IntN(3), 1+source.IntN(3)
 		if strings.Contains(circuit, "two-hop") {
 			ports, wavelengths = 3+source.IntN(4), 1
@@ -91,6 +87,13 @@ func TestTrainsGiveTheFiguresOfTheirPackets(t *testing.T) {
 		slow := emulate(rt, p)
 		if got, want := fromDifference(figures(fast)+histograms(fast), figures(slow)+histograms(slow)); got != want {
 			rt.Fatalf("%s\nwith trains:      %.200s\npacket by packet: %.200s", text, got, want)
+		}
+	}
+	rapid.Check(t, func(rt *rapid.T) {
+		check(rt, "schedule: rotor", "schedule: max-weight", "schedule: eclipse", "schedule: demand, control_delay: 1500ns",
+			"packet_switch: {rate: 40Gbps}", "schedule: eclipse, anticipate: true", "schedule: demand, anticipate: true")
+		for range 3 {
+			check(rt, "routing: two-hop", "routing: two-hop, packet_switch: {}", "routing: two-hop, schedule: file, file: ROWS")
 		}
 	})
 	if inTrains < 10_000 {
