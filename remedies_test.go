@@ -106,6 +106,17 @@ func traceOf(t *testing.T, packets []opsemu.Departure) []string {
 	return []string{"traffic.model=trace", "traffic.file=" + designtest.Write(t, "trace.csv", strings.Join(rows, "\n"))}
 }
 
+func TestAPathKeepsWhatItsFirstNodeCutOff(t *testing.T) {
+	const design = "switch: {inputs: 4, segmentation: true}\ntraffic: {load: 0.3}\nrun: {packets: 50k}"
+	node, path := designtest.Run(t, design), designtest.Run(t, design, "link.hops=2")
+	if wait := *path.Metrics[opsemu.LatQ].Measured; wait != 0 {
+		t.Errorf("packets wait %g s on a path with no buffer", wait)
+	}
+	if one, two := *node.Metrics[opsemu.ByteLoss].Measured, *path.Metrics[opsemu.ByteLoss].Measured; two < 1.3*one {
+		t.Errorf("two nodes lose %g of the bytes, where one loses %g", two, one)
+	}
+}
+
 // Three nodes of a line send to the fourth. The slow model takes one link after another, and keeps
 // each packet as the stretch of time that is left of it.
 func TestSegmentationAlongALine(t *testing.T) {

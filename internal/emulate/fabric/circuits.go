@@ -58,7 +58,7 @@ func (toOutput) Exit(_ int, j *wire.Journey, _ units.Time) int {
 func (f *Fabric) Journey(p *wire.Packet) *wire.Journey {
 	if p.Marks&wire.Travelling == 0 {
 		p.Tag, _ = f.begin(p)
-		p.Marks = wire.Travelling
+		p.Marks = p.Marks&wire.Segmented | wire.Travelling
 	}
 	return f.journeys.At(p.Tag)
 }
