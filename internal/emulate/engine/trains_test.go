@@ -65,9 +65,8 @@ func drawRows(t *testing.T, random *rand.Rand, ports int) string {
 
 func TestTrainsGiveTheFiguresOfTheirPackets(t *testing.T) {
 	var inTrains int64
-	check := func(rt *rapid.T, circuits ...string) {
-		source := rand.New(rand.NewPCG(rapid.Uint64().Draw(rt, "seed"), 0))
-		circuit := rapid.SampledFrom(circuits).Draw(rt, "circuit")
+	check := func(rt rapid.TB, seed uint64, circuit string) {
+		source := rand.New(rand.NewPCG(seed, 0))
 		ports, wavelengths := 2+source.IntN(3), 1+source.IntN(3)
 		if strings.Contains(circuit, "two-hop") {
 			ports, wavelengths = 3+source.IntN(4), 1
@@ -90,12 +89,13 @@ func TestTrainsGiveTheFiguresOfTheirPackets(t *testing.T) {
 		}
 	}
 	rapid.Check(t, func(rt *rapid.T) {
-		check(rt, "schedule: rotor", "schedule: max-weight", "schedule: eclipse", "schedule: demand, control_delay: 1500ns",
-			"packet_switch: {rate: 40Gbps}", "schedule: eclipse, anticipate: true", "schedule: demand, anticipate: true")
-		for range 3 {
-			check(rt, "routing: two-hop", "routing: two-hop, packet_switch: {}", "routing: two-hop, schedule: file, file: ROWS")
-		}
+		check(rt, rapid.Uint64().Draw(rt, "seed"), rapid.SampledFrom([]string{
+			"schedule: rotor", "schedule: max-weight", "schedule: eclipse", "schedule: demand, control_delay: 1500ns",
+			"packet_switch: {rate: 40Gbps}", "routing: two-hop", "routing: two-hop", "routing: two-hop, packet_switch: {}",
+			"routing: two-hop, schedule: file, file: ROWS", "schedule: eclipse, anticipate: true", "schedule: demand, anticipate: true",
+		}).Draw(rt, "circuit"))
 	})
+	check(t, 73, "routing: two-hop") // Here packets land at an edge that could otherwise send a train.
 	if inTrains < 10_000 {
 		t.Errorf("only %d packets went in trains", inTrains)
 	}
