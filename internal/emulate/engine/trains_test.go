@@ -95,7 +95,9 @@ func TestTrainsGiveTheFiguresOfTheirPackets(t *testing.T) {
 			"routing: two-hop, schedule: file, file: ROWS", "schedule: eclipse, anticipate: true", "schedule: demand, anticipate: true",
 		}).Draw(rt, "circuit"))
 	})
-	check(t, 73, "routing: two-hop") // Here packets land at an edge that could otherwise send a train.
+	// Few random jobs have a train that must stop at its relay's window, or packets that land at a train's edge.
+	check(t, 73, "routing: two-hop")
+	check(t, 46902, "routing: two-hop, packet_switch: {}")
 	if inTrains < 10_000 {
 		t.Errorf("only %d packets went in trains", inTrains)
 	}
