@@ -6,19 +6,26 @@ import (
 	"opsemu.example/opsemu/units"
 )
 
-// A crowd finds how many packets wait at once, from their waits in the order in which a node reports
-// them. That is nearly the order of time, so it holds back the latest few thousand, and sweeps the rest.
-// A packet that is reported later than that counts only from where the sweep has come to.
+// A crowd finds how many packets wait at once, from their waits in the order in which a node reports them. That is
+// nearly the order of time, so it holds back the latest waits and sweeps the rest. It holds a few thousand, and as much
+// more as twice the most by which a report has been late. One that is later still counts from where the sweep has come to.
 type crowd struct {
-	lag           int // waits that are held back
-	joins, leaves times
-	level         int64      // packets that wait at swept
-	swept         units.Time // the time of the last join that was counted
+	lag              int        // the fewest waits that are held back
+	held             int        // by the last sweep
+	latest, lateness units.Time // the latest join, and the most by which one was before that when reported
+	joins, leaves    times
+	level            int64      // packets that wait at swept
+	swept            units.Time // the time of the last join that was counted
 	// peak hears how many packets wait as each joins, in order of time.
 	peak func(at units.Time, packets int64)
 }
 
+// mostLags bounds what a crowd holds back, and so its memory.
+const mostLags = 64
+
 func (c *crowd) add(join, leave units.Time) {
+	c.latest = max(c.latest, join)
+	c.lateness = max(c.lateness, c.latest-join)
 	if join = max(join, c.swept); leave <= join {
 		return
 	}
@@ -28,8 +35,10 @@ func (c *crowd) add(join, leave units.Time) {
 	c.joins.add(join)
 	c.leaves.add(leave)
 	// A sweep moves all that still wait, so a large crowd is swept less often.
-	if len(c.joins.list) >= 2*c.lag+int(c.level) {
-		c.sweep(len(c.joins.list) - c.lag)
+	if waits := len(c.joins.list); waits >= 2*max(c.lag, c.held)+int(c.level) {
+		settled, _ := slices.BinarySearch(c.joins.sorted(), c.latest-c.lateness-c.lateness)
+		c.sweep(max(min(settled, waits-c.lag), waits-mostLags*c.lag))
+		c.held = len(c.joins.list)
 	}
 }
 

@@ -35,6 +35,27 @@ func TestACrowdCountsAsASlowSweepDoes(t *testing.T) {
 	}
 }
 
+// Two packets join at each moment. One is reported at once, and the other when it leaves, as long again after the start.
+func TestACrowdWaitsForReportsThatGrowLate(t *testing.T) {
+	const n = 1000
+	var got [n]int64
+	c := crowd{lag: 20, peak: func(at units.Time, packets int64) { got[at] = packets }}
+	for now := units.Time(1); now < 2*n; now++ {
+		if now < n {
+			c.add(now, now+1)
+		}
+		if now%2 == 0 {
+			c.add(now/2, now)
+		}
+	}
+	c.finish()
+	for now := 1; now < n; now++ {
+		if want := int64(1 + now - now/2); got[now] != want {
+			t.Fatalf("at %d, %d wait, want %d", now, got[now], want)
+		}
+	}
+}
+
 func TestLosersAreBoundedAndSaySoWhereACountIsLow(t *testing.T) {
 	const early, late = 1, 2
 	l := losers{counts: map[uint32]loser{}}
