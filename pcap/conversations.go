@@ -20,13 +20,21 @@ type Conversation struct {
 
 // flowOf hashes a packet's 5-tuple, with no key. It is 0 only without an IP header.
 func flowOf(h *capture.Headers) uint32 {
-	if !h.IP {
+	switch {
+	case !h.IP:
 		return 0
+	case h.Source.V6:
+		return flowOfLow(h, mix(mix(mix(transportOf(h), 0), h.Source.High), h.Destination.High))
 	}
-	rest := uint64(h.Protocol)<<32 | uint64(h.SourcePort)<<16 | uint64(h.DestinationPort)
-	if h.Source.V6 {
-		rest = mix(mix(mix(rest, 0), h.Source.High), h.Destination.High)
-	}
+	return flowOfLow(h, transportOf(h))
+}
+
+func transportOf(h *capture.Headers) uint64 {
+	return uint64(h.Protocol)<<32 | uint64(h.SourcePort)<<16 | uint64(h.DestinationPort)
+}
+
+// flowOfLow hashes the low words of the addresses with all the rest.
+func flowOfLow(h *capture.Headers, rest uint64) uint32 {
 	return max(uint32(fold(fold(h.Source.Low, h.Destination.Low), rest)), 1)
 }
 

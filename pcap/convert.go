@@ -85,12 +85,13 @@ func (t *timeline) place(records []capture.Record, packets []traffic.Packet) {
 	ports, packets := t.ports, packets[:len(records)]
 	for i := range records {
 		h, p := &records[i].Headers, &packets[i]
-		p.Flow = flowOf(h)
-		switch {
-		case ports.single:
-		case ports.byAddressAlone && h.IP && !h.Source.V6: // This is all that of would do.
+		if ports.byAddressAlone && h.IP && !h.Source.V6 { // This is all that the calls below would do.
+			p.Flow = flowOfLow(h, transportOf(h))
 			p.Input, p.Output = ports.pick(mix(ports.key, h.Source.Low), mix(ports.key, h.Destination.Low))
-		default:
+			continue
+		}
+		p.Flow = flowOf(h)
+		if !ports.single {
 			p.Input, p.Output = ports.of(h, records[i].Number)
 		}
 	}

@@ -61,7 +61,7 @@ func (p *ports) of(h *capture.Headers, n int64) (input, output int) {
 		source, destination = p.hashLink(h.LinkSource, 2*n), p.hashLink(h.LinkDestination, 2*n+1)
 	}
 	if p.by == traffic.ByFlow {
-		flow := mix(mix(mix(source, 0), destination), uint64(h.Protocol)<<32|uint64(h.SourcePort)<<16|uint64(h.DestinationPort))
+		flow := mix(mix(mix(source, 0), destination), transportOf(h))
 		source, destination = flow, mix(flow, 0)
 	}
 	input, output = p.pick(source, destination)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math/bits"
 	"slices"
 
 	"github.com/google/gopacket/pcapgo"
@@ -17,6 +18,7 @@ const (
 
 	fileHeaderSize   = 24
 	recordHeaderSize = 16
+	headSize         = recordHeaderSize + plainSize // One check of bounds covers so much of a record.
 
 	// Zeros read as empty records without end. This many in a row are a hole that a crash left.
 	maxBlanks = 4
@@ -62,13 +64,13 @@ func newClassic(in *stream) (*classic, error) {
 
 type recordHeader struct{ seconds, ticks, captured, length uint32 }
 
-func (c *classic) header(b []byte) recordHeader {
+func (c *classic) header(b *[recordHeaderSize]byte) recordHeader {
+	order := binary.LittleEndian
+	h := recordHeader{order.Uint32(b[:]), order.Uint32(b[4:]), order.Uint32(b[8:]), order.Uint32(b[12:])}
 	if c.bigEndian {
-		stamp, lengths := binary.BigEndian.Uint64(b), binary.BigEndian.Uint64(b[8:])
-		return recordHeader{uint32(stamp >> 32), uint32(stamp), uint32(lengths >> 32), uint32(lengths)}
+		return recordHeader{bits.ReverseBytes32(h.seconds), bits.ReverseBytes32(h.ticks), bits.ReverseBytes32(h.captured), bits.ReverseBytes32(h.length)}
 	}
-	stamp, lengths := binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[8:])
-	return recordHeader{uint32(stamp), uint32(stamp >> 32), uint32(lengths), uint32(lengths >> 32)}
+	return h
 }
 
 func (c *classic) next(record *Record) ([]byte, error) {
@@ -79,7 +81,7 @@ func (c *classic) next(record *Record) ([]byte, error) {
 		}
 		return nil, err
 	}
-	h := c.header(header)
+	h := c.header((*[recordHeaderSize]byte)(header))
 	if h.captured > maxRecord {
 		return nil, oversized(h.captured)
 	}
@@ -118,21 +120,22 @@ func (c *classic) more(records []Record) int {
 
 // scan reads records for as long as they need no mending and b holds their frames.
 func (c *classic) scan(b []byte, records []Record) (n, size int) {
-	rest, tick := b, c.in.resolution
-	for ; n < len(records) && len(rest) >= recordHeaderSize; n++ {
-		h := c.header(rest)
-		if int64(h.captured) > int64(len(rest)-recordHeaderSize) || h.captured > h.length || h.length == 0 ||
-			h.ticks >= c.perSecond {
+	skims := c.in.skim && c.link == linkEthernet
+	for ; n < len(records) && size >= 0 && size < len(b)-headSize; n++ {
+		head := (*[headSize]byte)(b[size : size+headSize])
+		h := c.header((*[recordHeaderSize]byte)(head[:]))
+		end := int64(size) + recordHeaderSize + int64(h.captured)
+		if end > int64(len(b)) || h.captured > h.length || h.length == 0 || h.ticks >= c.perSecond {
 			break
 		}
 		r := &records[n]
 		r.Number = c.in.records + int64(n) + 1
-		r.Time, r.Timed, r.Length, r.Link = Stamp{int64(h.seconds),
-			units.Time(h.ticks) * tick}, true, units.Size(h.length), c.link
-		if frame := rest[recordHeaderSize:][:h.captured]; !c.in.skim || !isPlain(c.link, frame) {
-			c.in.decode(r, frame)
+		r.Time = Stamp{int64(h.seconds), units.Time(h.ticks) * c.in.resolution}
+		r.Timed, r.Length, r.Link = true, units.Size(h.length), c.link
+		if !skims || h.captured < plainSize || !isPlain(linkEthernet, head[recordHeaderSize:]) {
+			c.in.decode(r, b[size+recordHeaderSize:end])
 		}
-		rest = rest[recordHeaderSize+h.captured:]
+		size = int(end)
 	}
-	return n, len(b) - len(rest)
+	return n, size
 }

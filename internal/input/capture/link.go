@@ -88,7 +88,7 @@ func (h *Headers) ethernet(b []byte) {
 }
 
 // usual is decode for the commonest frame, which it spares four calls: TCP or UDP over Ethernet, in a
-// whole IPv4 datagram with no options. It reports false for any other.
+// whole IPv4 datagram with no options and no tunnel. It reports false for any other.
 func (h *Headers) usual(frame []byte) bool {
 	const version4NoOptions, ip, transport = 0x45, 14, 34
 	if len(frame) < transport+4 {
@@ -100,14 +100,15 @@ func (h *Headers) usual(frame []byte) bool {
 		protocol != layers.IPProtocolTCP && protocol != layers.IPProtocolUDP {
 		return false
 	}
+	port := be16(b[transport+2:])
+	if isVXLAN(port) {
+		return false
+	}
 	*h = Headers{}
 	h.LinkDestination, h.LinkSource = mac(b[:6]), mac(b[6:12])
 	h.network = uint32(len(frame) - ip)
 	h.ipv4Fields((*[20]byte)(b[ip:]))
-	h.SourcePort, h.DestinationPort = be16(b[transport:]), be16(b[transport+2:])
-	if protocol == layers.IPProtocolUDP && isVXLAN(h.DestinationPort) {
-		h.vxlan(skip(frame, transport+8))
-	}
+	h.SourcePort, h.DestinationPort = be16(b[transport:]), port
 	return true
 }
 

@@ -68,11 +68,12 @@ type stream struct {
 
 // decode reads a record's headers, and opens its tunnels.
 func (s *stream) decode(record *Record, frame []byte) {
-	if record.Link != linkEthernet || !record.usual(frame) {
-		record.decode(record.Link, frame)
-		if record.Link.Cooked() {
-			record.sight(frame, s.scratch[:])
-		}
+	if record.Link == linkEthernet && record.usual(frame) {
+		return
+	}
+	record.decode(record.Link, frame)
+	if record.Link.Cooked() {
+		record.sight(frame, s.scratch[:])
 	}
 	if record.Tunnel != 0 {
 		s.openTunnels(record, frame)

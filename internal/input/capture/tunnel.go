@@ -29,10 +29,13 @@ func (t Tunnel) String() string {
 // isMirror reports whether t carries copies of another link's frames.
 func (t Tunnel) isMirror() bool { return t == erspan || t == erspanIP }
 
+// plainSize is how much of a frame isPlain reads.
+const plainSize = 24
+
 // isPlain reports whether a frame is Ethernet and IPv4 without GRE, and so plays as it is. It is much
 // quicker than decoding.
 func isPlain(link LinkType, frame []byte) bool {
-	return link == linkEthernet && len(frame) >= 24 &&
+	return link == linkEthernet && len(frame) >= plainSize &&
 		layers.EthernetType(be16(frame[12:])) == layers.EthernetTypeIPv4 && layers.IPProtocol(frame[23]) != layers.IPProtocolGRE
 }
 
