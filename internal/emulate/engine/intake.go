@@ -64,7 +64,7 @@ func newIntake(s *Setup, seed random.Seed, window *merge.Window, common *senders
 
 // windowSize returns enough packets to repay waking every port.
 func windowSize(ports, wavelengths int) int {
-	return max(merge.Piece, ports*max(64, 8*wavelengths))
+	return max(merge.Piece, ports*max(128, 8*wavelengths))
 }
 
 // wake returns a port that is being given something for a time.

@@ -155,14 +155,15 @@ func (r *replication) play(ctx context.Context) error {
 }
 
 // stepAhead plays one stretch while the ports fill the next. It reports whether there is another.
+// The node is the one to wait for a second core to wake, since in a fast run it has less to do.
 func (r *replication) stepAhead(ctx context.Context) (more bool, err error) {
-	r.filling.empty()
-	var ports errgroup.Group
-	ports.Go(func() error { return r.intake.fillAhead(r.filling) })
+	var node errgroup.Group
 	if r.playing.end > 0 {
-		err = r.playStretch(ctx, r.playing)
+		node.Go(func() error { return r.playStretch(ctx, r.playing) })
 	}
-	err = cmp.Or(err, ports.Wait())
+	r.filling.empty()
+	err = r.intake.fillAhead(r.filling)
+	err = cmp.Or(node.Wait(), err)
 	r.sync(r.filling)
 	r.filling, r.playing = r.playing, r.filling
 	return r.playing.end > 0, err
