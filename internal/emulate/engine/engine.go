@@ -100,8 +100,14 @@ type File struct {
 	Open func(replication int, shift, until units.Time) (traffic.Source, error)
 }
 
-func (s *Setup) hasFlows() bool {
-	return slices.ContainsFunc(s.Sources, func(source Source) bool { return source.PacketSize > 0 })
+func (s *Setup) hasFlows() bool { return s.largestOfFlows() > 0 }
+
+// largestOfFlows returns the size of the largest packet into which a flow is cut, or 0 if there are no flows.
+func (s *Setup) largestOfFlows() (size uint32) {
+	for _, source := range s.Sources {
+		size = max(size, source.PacketSize)
+	}
+	return size
 }
 
 func (s *Setup) hasWindows() bool {

@@ -231,7 +231,7 @@ func (r *replication) advanceInStrides(ctx context.Context, arrivals []wire.Pack
 			start = min(start, arrivals[0].At)
 		}
 		rounds := max(r.intake.target/(r.Inputs*r.Wavelengths), 1)
-		until := wire.Later(start, wire.Picoseconds(float64(r.Occupancy(r.UsualSize))*float64(rounds)))
+		until := wire.Later(start, wire.Picoseconds(float64(r.Occupancy(r.largestOfFlows()))*float64(rounds)))
 		if start > units.MaxTime || until >= end {
 			break
 		}
