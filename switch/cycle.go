@@ -199,6 +199,20 @@ func (c *cycle) longest(input, output int) (longest units.Time) {
 	return longest
 }
 
+// passing returns how many of a pair's windows can pass while a packet is in a fibre of some delay.
+func (c *cycle) passing(input, output int, delay units.Time) int {
+	var inCycle units.Time
+	for _, windows := range c.uplinks(input, output) {
+		inCycle += units.Time(len(windows))
+	}
+	if inCycle == 0 {
+		return 0
+	}
+	period := max(c.length/inCycle, 1)
+	closed := max(period-c.longest(input, output), 0)
+	return int((delay + closed) / period)
+}
+
 // rowAt returns the row that a wavelength is in at some time, with its start and its end.
 func (c *cycle) rowAt(wavelength int, t units.Time) (row int, start, end units.Time) {
 	phase := (t + c.leads[wavelength]) % c.length

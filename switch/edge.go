@@ -33,6 +33,7 @@ type edge struct {
 	place    int32      // among the node's edges
 	expiry   units.Time // when what waits is next routed again
 	window   units.Time // its longest, once a two-hop relay has asked
+	windows  int        // of that length, which it then accepts
 	darkness darkness
 
 	// With foresight:

@@ -17,7 +17,7 @@ type tier struct {
 	pending []bitset    // for each port, the outputs for which it has packets of its own
 	own     []int       // how many those are
 
-	cursors []int  // two-hop: for each port, the destination that it last offloaded for
+	cursors []int  // two-hop: for each port and priority, the destination that it last offloaded for
 	none    bitset // of ports
 }
 
@@ -25,7 +25,7 @@ func (n *circuitSwitch) addTiers(k *Circuit) {
 	for _, routing := range slices.Backward(k.routings()) {
 		n.bulk = &tier{
 			routing: routing, edges: make([]*edge, n.Inputs*n.Outputs), pending: newBitsets(n.Inputs, n.Outputs),
-			own: make([]int, n.Inputs), cursors: make([]int, n.Inputs), none: newBitsets(1, n.Outputs)[0],
+			own: make([]int, n.Inputs), cursors: make([]int, n.Inputs*n.levels), none: newBitsets(1, n.Outputs)[0],
 		}
 		n.tiers = append(n.tiers, n.bulk)
 		n.offloads, n.sprays = n.offloads || routing == TwoHop, n.sprays || routing == Spray

@@ -9,16 +9,24 @@ import (
 // sends it packets for which they have room.
 
 // offload gives a transmitter one of its port's packets that can go by way of its peer, and reports
-// whether there was one. The destinations take turns.
+// whether there was one. The highest priority goes first.
 func (n *circuitSwitch) offload(tier *tier, t *transmitter, now units.Time) bool {
-	if tier.own[t.input] == 0 {
-		return false
+	for level := 0; level < n.levels && tier.own[t.input] > 0; level++ {
+		if n.offloadLevel(tier, t, level, now) {
+			return true
+		}
 	}
-	pending, cursor := tier.pending[t.input], &tier.cursors[t.input]
+	return false
+}
+
+// offloadLevel is offload for one priority, whose destinations take turns.
+func (n *circuitSwitch) offloadLevel(tier *tier, t *transmitter, level int, now units.Time) bool {
+	pending, cursor := tier.pending[t.input], &tier.cursors[t.input*n.levels+level]
 	first := pending.next(after(*cursor, n.Outputs), tier.none)
 	for output := first; ; {
 		own := tier.edges[t.input*n.Outputs+output]
-		if f := n.offers(&own.queue, now, t.window.to-now); f != nil && n.reserve(tier, t.peer, n.store.Front(&f.Queue), now) {
+		f := n.offers(&own.queue, now, t.window.to-now)
+		if f != nil && n.levelOf(f) == level && n.reserve(tier, t.peer, n.store.Front(&f.Queue), now) {
 			*cursor = output
 			n.takeOwn(own, f, t, now)
 			return true
@@ -55,18 +63,15 @@ func (n *circuitSwitch) relayLoad(e *edge, booked int64) units.Time {
 	return units.Time(float64(booked+e.held.bytes+int64(e.resident)) * n.PerByte)
 }
 
-// relayRoom returns the load up to which an edge accepts packets of some length: its next window, and one more
-// for each whole cycle that the fibre takes. So a relayed packet is never dropped and never crowds out a busy pair.
+// relayRoom returns the load up to which an edge accepts packets of some length: its next window, and those
+// that may pass while a packet is in the fibre. So a relayed packet is never dropped and never crowds out a busy pair.
 func (n *circuitSwitch) relayRoom(e *edge, length units.Time) units.Time {
 	if e.window == 0 {
 		e.window = n.cycle.longest(e.input, e.output)
+		e.windows = 1 + n.cycle.passing(e.input, e.output, n.cycle.delay)
 	}
 	if length > e.window {
 		return 0
 	}
-	room := min(e.window, max(n.cycle.length, length))
-	if n.cycle.delay < n.cycle.length {
-		return room
-	}
-	return room * (1 + n.cycle.delay/n.cycle.length)
+	return min(e.window, max(n.cycle.length, length)) * units.Time(e.windows)
 }
