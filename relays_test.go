@@ -1,7 +1,9 @@
 package opsemu_test
 
 import (
+	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"opsemu.example/opsemu"
@@ -71,6 +73,69 @@ link: {length: 10km}
 traffic: {load: 0.5, destinations: permutation}
 run: {packets: 40k, replications: 10}`)
 	designtest.Measured(t, r, opsemu.Goodput, 0.5)
+}
+
+// Under a permutation, N ports carry N/(2(N−1)) of the open time.
+func TestTwoHopsKeepTheirCapacityOnAnyFibreAndWavelengths(t *testing.T) {
+	const saturated = `
+switch: {inputs: 8, rate: 10Gbps, circuit: {routing: two-hop}}
+framing: {slot: 5.8us, guard: 1us}
+traffic: {load: 0.7, destinations: permutation}
+run: {duration: 2ms, warmup: 1ms, replications: 1}`
+	const capacity = 4.8 / 5.8 * 8 / 14
+	for _, wavelengths := range []string{"1", "3", "7", "14"} {
+		for _, fibre := range []string{"4us", "13us", "35us"} {
+			r := designtest.Run(t, saturated, "switch.wavelengths="+wavelengths, "link.length="+fibre)
+			if carried := *r.Metrics[opsemu.Goodput].Measured; math.Abs(carried/capacity-1) > 0.03 {
+				t.Errorf("%s wavelengths over %s carry %.3f, want %.3f", wavelengths, fibre, carried, capacity)
+			}
+		}
+	}
+}
+
+func TestTwoHopsOffloadTheHighestPriorityFirst(t *testing.T) {
+	const rotor = "switch: {inputs: 16, circuit: {routing: two-hop}}\nframing: {slot: 10us, guard: 1us}\n"
+	urgent := "{name: urgent, priority: 1, model: flow-list, file: '" + designtest.Write(t, "urgent.csv", "src,dst,bytes,start_ns\n0,1,3000000,0") + "'}"
+	bulk := "{name: bulk, model: flow-list, file: '" +
+		designtest.Write(t, "bulk.csv", "src,dst,bytes,start_ns\n0,2,9000000,0\n0,3,9000000,0\n0,4,9000000,0") + "'}"
+	r := designtest.Run(t, rotor+"traffic: {classes: ["+urgent+", "+bulk+"]}")
+	// The flow needs 27 windows. The bulk keeps its own 3 of each 15, and the last packet waits a cycle at most.
+	if took := *r.Classes[0].Metrics[opsemu.FCT].Measured; took > (27+6+15)*10e-6 {
+		t.Errorf("the urgent flow takes %v s", took)
+	}
+}
+
+func TestResidentFlowsEndBesidePacketsOfNoUsualSize(t *testing.T) {
+	r := designtest.Run(t, `
+switch: {inputs: 4, circuit: {}}
+framing: {slot: 10us, guard: 1us}
+traffic:
+  classes:
+    - {name: background, load: 0.1, size_distribution: exponential}
+    - {name: job, model: all-reduce, message: 50kB}`)
+	designtest.Measured(t, r, opsemu.TimeSending, 6e-6) // Six steps each send a quarter of the message.
+}
+
+func TestAPacketForItsOwnPortCrossesNoLink(t *testing.T) {
+	trace := designtest.Write(t, "trace.txt", "0 1500 0 0\n0.001 1500 0 2")
+	r := designtest.Run(t, "network: {topology: ring, nodes: 5}\nlink: {length: 1m}\ntraffic: {model: trace, file: '"+trace+"'}")
+	if hops := *r.Metrics[opsemu.HopCount].Measured; hops != 1 {
+		t.Errorf("ways of no link and of two have a mean of %v", hops)
+	}
+}
+
+func TestAFileThatKeepsToItsOwnPortsIsWarnedOf(t *testing.T) {
+	var rows strings.Builder
+	for i := range 200 {
+		fmt.Fprintf(&rows, "%g 1500 0 %d\n", float64(i)*1e-5, i%4)
+	}
+	design := "switch: {inputs: 4}\ntraffic: {model: trace, file: '" + designtest.Write(t, "trace.txt", rows.String()) + "'}"
+	if r := designtest.Run(t, design, "switch.circuit={}", "framing={slot: 10us, guard: 1us}"); !designtest.Warns(r, "25% of the file") {
+		t.Errorf("on circuits, the warnings are %q", r.Warnings)
+	}
+	if r := designtest.Run(t, design); designtest.Warns(r, "own port") {
+		t.Errorf("a packet switch carries them all, and the warnings are %q", r.Warnings)
+	}
 }
 
 // Port 1 reaches port 2 only on the wavelength that has failed.

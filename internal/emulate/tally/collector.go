@@ -220,7 +220,9 @@ func (c *Collector) deliver(b *Batch, t *wire.Trip, delay Delay) {
 		b.Bytes -= lost
 		b.DroppedBytes += lost
 	}
-	b.Nodes += int64(t.Hops)
+	if t.Marks&wire.AtEdge == 0 {
+		b.Nodes += int64(t.Hops)
+	}
 	b.Access.Add(delay.Access)
 	b.Wait.Add(delay.Wait)
 	b.Sending.Add(delay.Sending)

@@ -146,7 +146,7 @@ func (m *Measurement) warnOfClasses(more string) {
 	for _, s := range m.series[1:] {
 		if loss := s.Metrics[result.Loss]; loss.CI95 != nil && s.sum.Episodes < EnoughEpisodes {
 			m.WarningDetails.Add("few-episodes", s.Name+".loss", "Class %s had %d of the %d or so episodes of loss "+
-				"that a firm interval needs, which shows little more than that its loss is below %.2g.",
+				"that a firm interval needs, so the run shows only that its loss is below %.2g.",
 				s.Name, s.sum.Episodes, EnoughEpisodes, loss.CI95[1]).
 				Advise("%s", more+m.rareAdvice())
 		}

@@ -97,7 +97,7 @@ func (e *experiment) measure(ctx context.Context) (*result.Figures, error) {
 	}
 	m.Finish()
 	if e.ports != nil {
-		figures.WarningDetails = append(figures.WarningDetails, e.ports.Overloads()...)
+		figures.WarningDetails = append(figures.WarningDetails, e.ports.Warnings()...)
 	}
 	if p.Run.Method == spec.Rare {
 		if err := m.Split(ctx, e.Progress); err != nil {

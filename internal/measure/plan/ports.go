@@ -15,6 +15,7 @@ type PortTimes struct {
 	occupancy           replay.Occupancy
 	inputs, outputs     []float64  // picoseconds; the outputs by receiver
 	hosts, packetSwitch *sideTimes // nil if there are none
+	home, routed        int64      // packets or flows that stay at their own port, and the others, where some may stay
 }
 
 // NewPortTimes returns an empty sum, or nil unless the plan's traffic is one file.
@@ -47,13 +48,19 @@ func (t *PortTimes) Add(_ int, packets []traffic.Packet) {
 		if t.hosts != nil {
 			t.hosts.add(packet.Input*hosts+int(packet.InputHost), packet.Output*hosts+int(packet.OutputHost), packet.Size)
 		}
+		stays := skipsSelf && packet.Input == packet.Output
+		if stays {
+			t.home++
+		} else {
+			t.routed++
+		}
 		if packet.Size < below && packet.Input != packet.Output {
 			t.packetSwitch.add(packet.Input, packet.Output, packet.Size)
 			continue
 		}
 		time := t.occupancy.Of(packet.Size)
 		t.inputs[packet.Input] += time
-		if !skipsSelf || packet.Input != packet.Output {
+		if !stays {
 			t.outputs[node.Receiver(packet.Input, packet.Output)] += time
 		}
 	}
@@ -101,9 +108,19 @@ func (t *PortTimes) load(picoseconds float64) float64 {
 	return picoseconds / float64(t.plan.Setup.Wavelengths) / t.span()
 }
 
-// Overloads warns, after a run, of a file's busiest input and output if they were asked for more
-// than they can carry.
-func (t *PortTimes) Overloads() (warnings fault.Warnings) {
+// Warnings tell, after a run, how the way in which a file fell on the ports has shaped the figures.
+func (t *PortTimes) Warnings() fault.Warnings {
+	warnings := t.overloads()
+	if t.hosts == nil && t.home > t.routed/100 {
+		warnings.Add("own-port", "traffic.file", "The switch never sees %.0f%% of the file, which is for its own port. "+
+			"That counts as delivered with no wait, and so lowers loss and lat_q.", 100*float64(t.home)/float64(t.home+t.routed)).
+			Advise("For figures of the switch alone, leave that traffic out of the file.")
+	}
+	return warnings
+}
+
+// overloads warns of a file's busiest input and output if they were asked for more than they can carry.
+func (t *PortTimes) overloads() (warnings fault.Warnings) {
 	p := t.plan
 	if p.File.Packets < 100 || p.File.Last == p.File.First {
 		return nil
