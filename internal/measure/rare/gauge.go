@@ -15,12 +15,17 @@ type gauge struct {
 	farthest units.Time // a wavelength that is booked for longer is no fuller
 	busy     float64    // what a wavelength adds by being taken at all
 	places   float64
-	counted  bool // only the number of packets held says something
-	weighed  bool // the bytes held say something that their number does not
+	piled    float64 // what a packet adds by being on the fullest wavelength
+	counted  bool    // only the number of packets held says something
+	weighed  bool    // the bytes held say something that their number does not
 }
 
 // Where converters can run out, a packet that holds none brings a loss this much nearer than one that does.
 const withoutConverter = 0.3
+
+// A packet that finds no converter is lost only if its own wavelength's lines are full. So where there are
+// lines, a packet on the fullest wavelength counts this much more. The weights were found by trial.
+const piledOnSlots, piledUnslotted = 1, 0.5
 
 // Under a limited range, a run of wavelengths is taken to be as near a loss as one that has a packet
 // fewer and reaches so many wavelengths less. It is below 1 since a wider run gets packets faster.
@@ -36,6 +41,13 @@ func newGauge(s *System) gauge {
 	if !s.buffered() {
 		g.farthest = s.Delays[len(s.Delays)-1] + g.hold
 	}
+	switch {
+	case len(s.Delays) <= 1:
+	case s.Slot > 0:
+		g.piled = piledOnSlots
+	default:
+		g.piled = piledUnslotted
+	}
 	return g
 }
 
@@ -46,15 +58,16 @@ type reading struct {
 	work  float64    // that is booked or waits, in mean packets
 	taken int        // wavelengths
 	least units.Time // for which any wavelength is booked
+	most  units.Time // likewise
 }
 
 func (g *gauge) read(r *reading, node wire.Splittable, now units.Time) {
 	r.Fill, r.now = node.Fill(now, g.hold), now
-	work, least, taken := 0.0, g.farthest, 0
+	work, least, most, taken := 0.0, g.farthest, units.Time(0), 0
 	for _, end := range r.Ends {
 		ahead := min(max(end-now, 0), g.farthest)
 		work += float64(ahead)
-		least = min(least, ahead)
+		least, most = min(least, ahead), max(most, ahead)
 		taken += int(min(ahead, 1))
 	}
 	if s := g.system; s.Slot > 0 {
@@ -62,7 +75,8 @@ func (g *gauge) read(r *reading, node wire.Splittable, now units.Time) {
 	} else {
 		work += float64(r.Unbooked)*s.PerByte + float64(r.Waiting)*float64(s.Guard)
 	}
-	r.work, r.least, r.taken = work*g.perTime+g.busy*float64(taken)-float64(r.Voids), least, taken
+	r.work = work*g.perTime + g.busy*float64(taken) - float64(r.Voids)
+	r.least, r.most, r.taken = least, most, taken
 	if g.counted {
 		r.work = float64(taken + r.Waiting)
 	}
@@ -74,6 +88,7 @@ type coming struct {
 	packets     int
 	bytes       int64
 	conversions int
+	fullest     float64 // the most packets that they would put on their own wavelength, its bookings included
 	wanted      []int32 // how many have each wavelength; may be nil
 }
 
@@ -92,7 +107,8 @@ func (g *gauge) level(r *reading, c *coming) float64 {
 		level = g.fullestRun(r, c.wanted)
 	}
 	if s.Pool {
-		return withoutConverter*level + (1-withoutConverter)*float64(r.Converters+c.conversions)
+		fullest := min(max(c.fullest, float64(r.most)*g.perTime), float64(len(s.Delays)+1))
+		return withoutConverter*level + (1-withoutConverter)*float64(r.Converters+c.conversions) + g.piled*fullest
 	}
 	if g.weighed { // the work says how long the buffer will stay full, and the nearer limit how full it is
 		packets, bytes := float64(r.taken+r.Waiting+c.packets), float64(r.Bytes+c.bytes)

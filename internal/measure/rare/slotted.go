@@ -59,10 +59,12 @@ func (p *slottedPath) draw(stream *random.Stream) *wire.Packet {
 			channel = stream.IntN(p.Sources)
 		}
 		wavelength = channel / inputs
-		if c.wanted[wavelength] > 0 || p.start.Ends[wavelength] > p.now {
+		booked := max(p.start.Ends[wavelength]-p.now, 0)
+		if c.wanted[wavelength] > 0 || booked > 0 {
 			c.conversions++
 		}
 		c.wanted[wavelength]++
+		c.fullest = max(c.fullest, float64(c.wanted[wavelength])+float64(booked)*p.perTime)
 	}
 	packet := p.add(stream, p.Sizes.Draw(stream), wavelength)
 	if p.Classes[packet.Class].Level > p.Classes[p.Class].Level {
