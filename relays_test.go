@@ -161,3 +161,15 @@ func TestSchedulesThatCannotWorkAreRefused(t *testing.T) {
 	designtest.Refused(t, design, []string{"switch.circuit.routing=earliest", "switch.circuit.max_hops=1"}, "max_hops", "write 2")
 	designtest.Refused(t, design, []string{"switch.inputs=4", islands, "traffic.destinations=uniform"}, "no route")
 }
+
+func TestEarliestRoutingPastItsCapacityEndsSoon(t *testing.T) {
+	const design = `
+switch: {inputs: 4, circuit: {routing: earliest}}
+framing: {slot: 1us, guard: 500ns}
+traffic: {load: 0.45}`
+	_, err := opsemu.Run(t.Context(), designtest.Load(t, design))
+	if err == nil || !strings.Contains(err.Error(), "overloaded") {
+		t.Errorf("got %v, want an overload", err)
+	}
+	designtest.Measured(t, designtest.Run(t, design, "traffic.load=0.15", "run.packets=20k"), opsemu.Goodput, 0.15)
+}

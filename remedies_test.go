@@ -260,3 +260,12 @@ func TestAPacketThatNeverFitsGivesUp(t *testing.T) {
 		t.Errorf("the packets are %+v, and the warnings %q", r.Packets, r.Warnings)
 	}
 }
+
+func TestAPacketThatNoBufferCanHoldIsNotSentAgain(t *testing.T) {
+	trace := designtest.Write(t, "trace.txt", "0 2000 0 1\n0.001 2001 2 1\n0.001 2000 0 0\n0.001 2000 1 0")
+	r := designtest.Run(t, "switch: {inputs: 3, buffer: {bytes: 2000B}}\ntraffic: {model: trace, resend_after: 1us, file: '"+trace+"'}")
+	// One packet never fits, and one of the last two is lost once.
+	if r.Packets.Offered != 5 || r.Packets.Delivered != 3 || !designtest.Warns(r, "1 gave up") {
+		t.Errorf("the packets are %+v, and the warnings %q", r.Packets, r.Warnings)
+	}
+}

@@ -19,6 +19,7 @@ func defineCircuits(c *Config) definition {
 	traits.Timetabled, traits.Foreseeable, traits.FIFO = timetabled, timetabled, timetabled && k.Schedule == Rotor
 	traits.Relays = slices.ContainsFunc(k.routings(), func(r Routing) bool { return r != Direct })
 	traits.Reorders, traits.Anticipates = traits.Relays, k.Anticipate
+	traits.Rechooses = k.Routing == Earliest
 	traits.Trains = k.plain() && len(c.Outages) == 0 || c.booksRelays()
 	if k.ShortFlows != nil {
 		traits.ShortBelow = k.ShortFlows.Below

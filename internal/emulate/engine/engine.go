@@ -32,7 +32,7 @@ const sections = 10
 
 // The ways in which a replication can fail to end.
 var (
-	ErrOverloaded = errors.New("overloaded: more than 20 million packets are waiting")
+	ErrOverloaded = errors.New("overloaded")
 	ErrTooLong    = errors.New("the queues would not drain within the limit of 100 days of simulated time")
 	ErrStarved    = errors.New("the job is starved")
 	ErrUnfinished = errors.New("the job had not ended")
@@ -58,6 +58,9 @@ type Setup struct {
 	Segments bool
 	// Foresight means that the node takes notices of flows whose start is known.
 	Foresight bool
+
+	// Oversize is the size from which the node can never hold a packet, so that none is sent again. It may be 0.
+	Oversize units.Size
 
 	Patience Patience // with traffic that plays once beside steady classes
 

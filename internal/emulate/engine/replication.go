@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sort"
 
@@ -294,7 +295,8 @@ func (r *replication) checkBacklog() error {
 		return nil
 	}
 	r.checked = r.handled
-	room := cmp.Or(r.Backlog, BacklogLimit) - len(r.intake.early) - len(r.feedback.due) - r.turns.Len()
+	limit := cmp.Or(r.Backlog, BacklogLimit)
+	room := limit - len(r.intake.early) - len(r.feedback.due) - r.turns.Len()
 	for i := range r.states {
 		room -= r.states[i].Held()
 	}
@@ -303,7 +305,7 @@ func (r *replication) checkBacklog() error {
 		r.bound = r.held()
 	}
 	if r.bound > room {
-		return ErrOverloaded
+		return fmt.Errorf("%w: more than %v packets are waiting", ErrOverloaded, units.Count(limit))
 	}
 	return nil
 }

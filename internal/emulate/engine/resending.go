@@ -47,7 +47,8 @@ func (s *sender) hearLone(t *wire.Trip) {
 		return
 	}
 	again := s.returning(t)
-	if s.resent[packet] >= resendingsPerFlow+resendingsPerPacket || !s.Once && again.At/2 > s.sourcesUntil() {
+	neverFits := s.Oversize > 0 && units.Size(t.Size) >= s.Oversize && t.Fate == wire.BufferFull
+	if neverFits || s.resent[packet] >= resendingsPerFlow+resendingsPerPacket || !s.Once && again.At/2 > s.sourcesUntil() {
 		delete(s.resent, packet)
 		if s.From <= t.Born && t.Born < s.Until {
 			s.givenUp++

@@ -74,6 +74,7 @@ type Node struct {
 	Trains      bool // it can send the packets of a resident flow as trains
 	Timetabled  bool // each pair of ports has windows of its own, known beforehand
 	Anticipates bool // it takes notices of flows whose start is known
+	Rechooses   bool // all that waits for a circuit is routed again when its window ends
 	Rotates     bool // every circuit changes in every slot, and so pays the guard
 
 	Key        string // of the section that makes it what it is, for messages

@@ -78,11 +78,15 @@ func (m *Measurement) warnOfFlows() {
 		return
 	}
 	if m.Flows.Incomplete > 0 {
+		remedy := "Set traffic.resend_after, or give the switch more room."
+		if m.plan.Resends() {
+			remedy = "Give the switch more room, and set traffic.resend_after in any class that lacks it."
+		}
 		m.WarningDetails.Add("incomplete-flows", "traffic.resend_after",
 			"%d of %d flows lost a packet and never completed. They count as endless: a quantile that falls among them "+
 				"is not given, nor is a mean if they hold over %v%% of the bytes.",
 			m.Flows.Incomplete, m.Flows.Started, 100*negligibleBytes).
-			Advise("Set traffic.resend_after, or give the switch more room.")
+			Advise("%s", remedy)
 	}
 	for _, r := range m.run.Replications {
 		for class, share := range r.Classes {

@@ -111,6 +111,7 @@ func (p *Plan) setRules() {
 	s.Foresight = p.Node.Anticipates
 	s.Interrupts = p.Node.Interrupts && s.Treats.Preempt()
 	s.UsualSize, s.Ordering = p.Offer.Sizes.Max(), p.ordering()
+	s.Backlog, s.Oversize = p.backlogLimit(), p.oversize()
 	s.Deadline = cmp.Or(p.Limits().LatP95Max, units.MaxTime)
 	if p.Guarded() {
 		s.Jitter, s.Slack = p.Link.Jitter, p.Framing.Guard-p.Switching-p.Link.CD-p.Link.PMD
