@@ -253,9 +253,9 @@ func TestResendingBeyondWhatTheSwitchCarries(t *testing.T) {
 	}
 }
 
-func TestAPacketThatNeverFitsGivesUp(t *testing.T) {
+func TestAPacketThatNeverGetsThroughGivesUp(t *testing.T) {
 	packets := []opsemu.Departure{{Size: 1500, Output: 1}, {Time: 1, Size: 64, Input: 1}}
-	r := designtest.Run(t, "switch: {inputs: 2, buffer: {bytes: 1kB}}\ntraffic: {resend_after: 1us}", traceOf(t, packets)...)
+	r := designtest.Run(t, "switch: {inputs: 2, outages: [{output: 1, from: 0, to: 1s}]}\ntraffic: {resend_after: 1us}", traceOf(t, packets)...)
 	if r.Packets.Delivered != 1 || r.Packets.Dropped != 100_101 || !designtest.Warns(r, "1 gave up") {
 		t.Errorf("the packets are %+v, and the warnings %q", r.Packets, r.Warnings)
 	}
