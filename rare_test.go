@@ -79,10 +79,26 @@ func TestRareLossMatchesPlainEmulationWhereNoModelIsExact(t *testing.T) {
 		withBernoulli + withShared + "switch.inputs=4 switch.buffer.packets=6",
 		withExponential + withRange + "switch.wavelengths=8 switch.conversion.range=1 traffic.load=0.2",
 		withBernoulli + withConversion + "switch.wavelengths=4 switch.conversion.converters=1 switch.fdl.lines=2",
+		withBernoulli + withRange + "switch.wavelengths=8 switch.conversion.range=1 switch.conversion.converters=2 switch.fdl.lines=1",
 	} {
 		loss, standardError := runSplit(t, changes+" run.precision=10%")
 		plain := runRare(t, changes+" run.method=plain run.packets=250k").Metrics[opsemu.Loss]
 		designtest.Near(t, changes, *loss.Measured, *plain.Measured, math.Hypot(standardError, (plain.CI95[1]-plain.CI95[0])/4))
+	}
+}
+
+// Each of these has a loss that one crowded slot brings about, which the levels must lead to.
+func TestSplittingFindsTheLossOfManyWavelengthsWithLines(t *testing.T) {
+	const short = withBernoulli + "switch.inputs=8 run.precision=40% run.max_packets=20M "
+
+	// A separate program lost 937 of 15G packets here, and played every one.
+	loss, standardError := runSplit(t, short+withConversion+
+		"switch.wavelengths=32 switch.conversion.converters=15 switch.fdl.lines=2 traffic.load=0.8")
+	designtest.Near(t, "a pool", *loss.Measured, 937/15e9, standardError)
+
+	r := runRare(t, short+withRange+"switch.wavelengths=16 switch.conversion.range=1 switch.fdl.lines=3 traffic.load=0.6")
+	if r.Splitting.PlainPackets == nil || r.Splitting.Packets > 4e6 {
+		t.Errorf("a limited range took %d packets: %q", r.Splitting.Packets, r.Warnings)
 	}
 }
 

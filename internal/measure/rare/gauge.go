@@ -15,9 +15,8 @@ type gauge struct {
 	farthest units.Time // a wavelength that is booked for longer is no fuller
 	busy     float64    // what a wavelength adds by being taken at all
 	places   float64
-	piled    float64 // what a packet adds by being on the fullest wavelength
-	counted  bool    // only the number of packets held says something
-	weighed  bool    // the bytes held say something that their number does not
+	counted  bool // only the number of packets held says something
+	weighed  bool // the bytes held say something that their number does not
 }
 
 // Where converters can run out, a packet that holds none brings a loss this much nearer than one that does.
@@ -25,7 +24,7 @@ const withoutConverter = 0.3
 
 // A packet that finds no converter is lost only if its own wavelength's lines are full. So where there are
 // lines, a packet on the fullest wavelength counts this much more. The weights were found by trial.
-const piledOnSlots, piledUnslotted = 1, 0.5
+const onFullest = 0.5
 
 // Under a limited range, a run of wavelengths is taken to be as near a loss as one that has a packet
 // fewer and reaches so many wavelengths less. It is below 1 since a wider run gets packets faster.
@@ -40,13 +39,6 @@ func newGauge(s *System) gauge {
 	}
 	if !s.buffered() {
 		g.farthest = s.Delays[len(s.Delays)-1] + g.hold
-	}
-	switch {
-	case len(s.Delays) <= 1:
-	case s.Slot > 0:
-		g.piled = piledOnSlots
-	default:
-		g.piled = piledUnslotted
 	}
 	return g
 }
@@ -88,8 +80,21 @@ type coming struct {
 	packets     int
 	bytes       int64
 	conversions int
-	fullest     float64 // the most packets that they would put on their own wavelength, its bookings included
+	tallest     float64 // the most that those without a converter pile on one wavelength, its bookings included
 	wanted      []int32 // how many have each wavelength; may be nil
+	stranded    []int32 // how many of those find no converter; may be nil
+}
+
+func (c *coming) empty() {
+	clear(c.wanted)
+	clear(c.stranded)
+	*c = coming{wanted: c.wanted, stranded: c.stranded}
+}
+
+func (c *coming) copyFrom(other *coming) {
+	wanted, stranded := append(c.wanted[:0], other.wanted...), append(c.stranded[:0], other.stranded...)
+	*c = *other
+	c.wanted, c.stranded = wanted, stranded
 }
 
 // one returns a single unslotted packet, on the wavelength that is free first.
@@ -103,12 +108,15 @@ func (g *gauge) one(r *reading, size uint32) coming {
 
 func (g *gauge) level(r *reading, c *coming) float64 {
 	s, level := g.system, max(r.work+c.work, 0)
-	if s.Range < s.Wavelengths-1 {
+	if s.limited() {
 		level = g.fullestRun(r, c.wanted)
 	}
 	if s.Pool {
-		fullest := min(max(c.fullest, float64(r.most)*g.perTime), float64(len(s.Delays)+1))
-		return withoutConverter*level + (1-withoutConverter)*float64(r.Converters+c.conversions) + g.piled*fullest
+		level = withoutConverter*level + (1-withoutConverter)*float64(r.Converters+c.conversions)
+		if len(s.Delays) > 1 {
+			level += onFullest * min(float64(r.most)*g.perTime, float64(len(s.Delays)+1))
+		}
+		return level
 	}
 	if g.weighed { // the work says how long the buffer will stay full, and the nearer limit how full it is
 		packets, bytes := float64(r.taken+r.Waiting+c.packets), float64(r.Bytes+c.bytes)
@@ -141,7 +149,7 @@ func (g *gauge) fullestRun(r *reading, wanted []int32) float64 {
 // brink returns a level below which the measured class loses nothing.
 func (g *gauge) brink() float64 {
 	s := g.system
-	if s.Pool || s.Range < s.Wavelengths-1 || s.Classes[s.Class].Yield > 0 {
+	if s.Pool || s.limited() || s.Classes[s.Class].Yield > 0 {
 		return 0
 	}
 	channels, places := float64(s.Wavelengths*s.Outputs), math.Floor(g.places)

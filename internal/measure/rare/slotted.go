@@ -40,13 +40,13 @@ func (p *slottedPath) step(stream *random.Stream) (s step) {
 		p.now = min(p.now+units.Time(min(a.slots, p.mostSlots))*p.Slot, stopped)
 		s.lost = p.advance(p.now)
 		p.read(&p.start, p.node, p.now)
-		clear(p.rivals.wanted)
-		p.rivals, p.outranked = coming{wanted: p.rivals.wanted}, 0
+		p.rivals.empty()
+		p.outranked = 0
 	}
 	for range a.packets {
 		s.offered += p.counts(p.draw(stream))
 	}
-	s.work, s.level = max(a.packets+a.work, 1), p.slotLevel()+p.source.outlook()
+	s.work, s.level = max(a.packets+a.work, 1), p.slotLevel(p.source.outlook())
 	return s
 }
 
@@ -59,12 +59,11 @@ func (p *slottedPath) draw(stream *random.Stream) *wire.Packet {
 			channel = stream.IntN(p.Sources)
 		}
 		wavelength = channel / inputs
-		booked := max(p.start.Ends[wavelength]-p.now, 0)
-		if c.wanted[wavelength] > 0 || booked > 0 {
+		if c.wanted[wavelength] > 0 || p.start.Ends[wavelength] > p.now {
 			c.conversions++
+			p.pile(wavelength)
 		}
 		c.wanted[wavelength]++
-		c.fullest = max(c.fullest, float64(c.wanted[wavelength])+float64(booked)*p.perTime)
 	}
 	packet := p.add(stream, p.Sizes.Draw(stream), wavelength)
 	if p.Classes[packet.Class].Level > p.Classes[p.Class].Level {
@@ -78,20 +77,25 @@ func (p *slottedPath) draw(stream *random.Stream) *wire.Packet {
 }
 
 // slotLevel counts the outranked packets only as far as they can be left over for the next slot.
-func (p *slottedPath) slotLevel() float64 {
-	level := p.level(&p.start, &p.rivals)
-	if p.outranked == 0 {
-		return level
+func (p *slottedPath) slotLevel(outlook float64) float64 {
+	if p.rivals.stranded != nil {
+		return p.poolLevel(outlook)
 	}
-	return max(level, min(level+float64(p.outranked), p.gauge.places-float64(p.Wavelengths+p.mostYield())))
+	level := p.level(&p.start, &p.rivals)
+	if p.outranked > 0 {
+		level = max(level, min(level+float64(p.outranked), p.gauge.places-float64(p.Wavelengths+p.mostYield())))
+	}
+	if p.limited() { // The level is that of a run of wavelengths, which gets only its share of what is to come.
+		outlook *= float64(p.Range) / float64(p.Wavelengths)
+	}
+	return level + outlook
 }
 
 func (p *slottedPath) copyFrom(other path, stream *random.Stream) {
-	o, wanted := other.(*slottedPath), p.rivals.wanted
+	o := other.(*slottedPath)
 	p.probe.copyFrom(&o.probe, stream)
 	p.source.copyFrom(o.source)
 	p.read(&p.start, p.node, p.now)
-	copy(wanted, o.rivals.wanted)
-	p.rivals, p.outranked = o.rivals, o.outranked
-	p.rivals.wanted = wanted
+	p.rivals.copyFrom(&o.rivals)
+	p.outranked = o.outranked
 }

@@ -15,6 +15,7 @@ type System struct {
 	Wavelengths int          // of each
 	Range       int          // to each side, that a packet can be converted to
 	Pool        bool         // converters can run out
+	Converters  int          // in the pool
 	Delays      []units.Time // rising from 0
 	Buffer      wire.Limits  // zero without a buffer
 
@@ -77,8 +78,11 @@ func (s *System) newPath(stream *random.Stream) path {
 	p := &slottedPath{source: s.newSource(stream), mostSlots: int64(longestGap / s.Slot)}
 	p.open(s, stream)
 	p.read(&p.start, p.node, 0)
-	if s.Pool || s.Range < s.Wavelengths-1 { // otherwise every free wavelength leaves the same room
+	if s.Pool || s.limited() { // otherwise every free wavelength leaves the same room
 		p.rivals.wanted = make([]int32, s.Wavelengths)
+	}
+	if s.Pool && len(s.Delays) > 1 {
+		p.rivals.stranded = make([]int32, s.Wavelengths)
 	}
 	return p
 }
@@ -109,6 +113,9 @@ func (s *System) meanGap() float64 { return 1 / (float64(s.Sources) * s.Rate * s
 func (s *System) meanHold() float64 { return s.Sizes.Occupancy(s.Timing) }
 
 func (s *System) relaxationPackets() float64 { return s.Relaxation / s.meanGap() }
+
+// limited reports whether a packet can reach only some of the wavelengths.
+func (s *System) limited() bool { return s.Range < s.Wavelengths-1 }
 
 func (s *System) buffered() bool { return s.Buffer != wire.Limits{} }
 
