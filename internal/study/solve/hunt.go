@@ -25,6 +25,7 @@ type hunt struct {
 	read     []*candidate
 	runs     int
 	assuming bool
+	glancer
 	progress func(done units.Ratio)
 }
 
@@ -268,6 +269,9 @@ func (h *hunt) mostTelling(open []*candidate) (chosen *candidate) {
 // around it. It reports whether that was needed and possible.
 func (h *hunt) prove(ctx context.Context, contenders []*candidate) (more bool, err error) {
 	leader := contenders[0]
+	if h.firstTarget(leader, func(_ Goal, r reading) bool { return r.glanced }) >= 0 {
+		return true, h.readInFull(ctx, leader)
+	}
 	if i := h.firstTarget(leader, unmet); i >= 0 {
 		r := leader.readings[i]
 		if h.goals[i].hopeless(r) { // and so is any design that does better

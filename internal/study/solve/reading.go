@@ -22,6 +22,8 @@ type reading struct {
 	at     float64 // the key's value, in a search of one
 	effort int     // how many times as long as the design's own its run was
 	result *opsemu.Result
+
+	glanced bool // the run was cut down to a glance
 }
 
 // errNoExact is bad input so that a search passes over the value.
@@ -75,8 +77,15 @@ const (
 
 // canLengthen reports whether a run like r's could be made four times as long, and stay within most.
 func canLengthen(r *opsemu.Result, effort, most int) bool {
-	return r.Packets != nil && !r.Design.Traffic.Traits().Once && 4*effort <= most &&
-		r.Design.Run.Duration <= units.MaxTime/64 && 4*float64(r.Packets.Offered) <= mostPackets
+	if r.Packets == nil {
+		return false
+	}
+	packets := r.Packets.Offered
+	if r.Splitting != nil {
+		packets += r.Splitting.Packets
+	}
+	return !r.Design.Traffic.Traits().Once && 4*effort <= most &&
+		r.Design.Run.Duration <= units.MaxTime/64 && 4*float64(packets) <= mostPackets
 }
 
 // emulate runs a design for some goals, effort times as long as it asks. A run that cannot end is

@@ -26,7 +26,9 @@ type search struct {
 	refusals map[float64]error
 	effort   int // how many times as long as the design's own a run is
 	runs     int
-	notes    []string
+	glancer
+	inFull bool // the coming runs are no glances
+	notes  []string
 
 	progress    func(done units.Ratio)
 	spent, left float64 // in runs of the design's own length, and in readings that are likely to come
@@ -86,7 +88,7 @@ func (s *search) find(ctx context.Context, method Method) (finding, error) {
 // soFar returns the best finding of a search that has not ended.
 func (s *search) soFar() finding {
 	if s.goal.limit != nil {
-		if b := s.bracket(s.startsHigh()); b.meet != nil {
+		if b := s.bracket(s.startsHigh()); b.meet != nil && s.goal.meets(*b.meet) {
 			return finding{reading: *b.meet, met: true}
 		}
 	}
@@ -110,18 +112,41 @@ func (s *search) read(ctx context.Context, x float64) (reading, error) {
 }
 
 func (s *search) take(ctx context.Context, x float64) (reading, error) {
-	var result *opsemu.Result
 	d, err := s.design.With(s.Set(x))
-	if err == nil && s.method == Exact {
+	if err != nil {
+		return reading{}, err
+	}
+	var result *opsemu.Result
+	goals := []Goal{s.goal}
+	glance := s.method == Emulation && s.effort == 1 && !s.inFull && suitsGlance(d, goals)
+	switch {
+	case s.method == Exact:
 		result, err = opsemu.Predict(ctx, d)
-	} else if err == nil {
+	case glance:
 		s.runs++
-		result, err = emulate(ctx, d, []Goal{s.goal}, s.effort, s.advance)
+		result, err = s.glance(ctx, d, goals, s.advance)
+	default:
+		s.runs++
+		result, err = emulate(ctx, d, goals, s.effort, s.advance)
 	}
 	if err != nil {
 		return reading{}, err
 	}
-	return s.goal.read(result, s.effort)
+	r, err := s.goal.read(result, s.effort)
+	r.glanced = glance
+	return r, err
+}
+
+// readInFull replaces a glance.
+func (s *search) readInFull(ctx context.Context, glance reading) error {
+	s.inFull = true
+	err := s.rescan(ctx, []float64{glance.at})
+	s.inFull = false
+	if full, ok := s.readings[glance.at]; ok && s.learn(s.goal, glance, full) {
+		maps.DeleteFunc(s.readings, func(_ float64, r reading) bool { return s.goal.blind(r) })
+		return cmp.Or(err, s.scan(ctx, []float64{s.low, s.high}))
+	}
+	return err
 }
 
 // lengthen makes the coming runs four times as long, unless that would pass most times the

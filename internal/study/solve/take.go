@@ -3,6 +3,7 @@ package solve
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/fault"
@@ -51,6 +52,26 @@ func (h *hunt) take(ctx context.Context, c *candidate, effort int) error {
 	return nil
 }
 
+// readInFull replaces a design's glances.
+func (h *hunt) readInFull(ctx context.Context, c *candidate) error {
+	glances := c.readings
+	if err := h.take(ctx, c, 1); err != nil || c.refusal != nil {
+		return err
+	}
+	for i, g := range h.goals {
+		if !h.learn(g, glances[i], c.readings[i]) {
+			continue
+		}
+		for _, other := range h.read {
+			if g.blind(other.readings[i]) {
+				other.readings = nil
+			}
+		}
+		h.read = slices.DeleteFunc(h.read, func(c *candidate) bool { return c.readings == nil })
+	}
+	return nil
+}
+
 // measure reads each goal from the exact model if it has the figure. It runs the design for the
 // others, unless the model has already ruled it out.
 func (h *hunt) measure(ctx context.Context, c *candidate, effort int) ([]reading, error) {
@@ -75,7 +96,13 @@ func (h *hunt) measure(ctx context.Context, c *candidate, effort int) ([]reading
 	if needRun == nil || missed {
 		return readings, nil
 	}
-	ran, err := emulate(ctx, d, needRun, effort, nil)
+	var ran *opsemu.Result
+	glance := c.readings == nil && suitsGlance(d, h.goals)
+	if glance {
+		ran, err = h.glance(ctx, d, needRun, nil)
+	} else {
+		ran, err = emulate(ctx, d, needRun, effort, nil)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +113,7 @@ func (h *hunt) measure(ctx context.Context, c *candidate, effort int) ([]reading
 			if readings[i], err = g.read(ran, effort); err != nil {
 				return nil, err
 			}
+			readings[i].glanced = glance
 		}
 	}
 	return readings, nil

@@ -33,6 +33,12 @@ func (s *search) meetTarget(ctx context.Context) (finding, error) {
 		if s.method == Exact && !s.covers(b) {
 			return finding{}, errNoExact
 		}
+		if b.meet != nil && b.meet.glanced {
+			if err := s.readInFull(ctx, *b.meet); err != nil {
+				return finding{}, err
+			}
+			continue
+		}
 		// The search closes in on any short run that chance has misplaced, so longer runs test the ends.
 		if doubtful := s.doubtfulEnds(b); doubtful != nil {
 			if err := s.rescan(ctx, doubtful); err != nil {
@@ -71,7 +77,7 @@ func (s *search) explore(ctx context.Context) error {
 	if err := s.scan(ctx, []float64{s.low, s.high}); err != nil {
 		return err
 	}
-	if len(s.readings) == 2 && !s.rugged() && slices.ContainsFunc(s.sorted(), s.goal.meets) {
+	if len(s.readings) == 2 && !s.rugged() && slices.ContainsFunc(s.sorted(), s.goal.passes) {
 		return nil
 	}
 	if err := s.survey(ctx); err != nil {
@@ -118,10 +124,10 @@ func (s *search) bracket(fromHigh bool) (b bracket) {
 	}
 	for _, r := range all {
 		switch {
-		case s.goal.meets(r):
+		case s.goal.passes(r):
 			b.meet = &r
 			return b
-		case s.goal.misses(r) && (b.unsure == nil || slices.ContainsFunc(all, s.goal.meets)):
+		case s.goal.misses(r) && (b.unsure == nil || slices.ContainsFunc(all, s.goal.passes)):
 			b = bracket{miss: &r}
 		case !s.goal.misses(r):
 			b.unsure = append(b.unsure, r)
@@ -145,7 +151,7 @@ func (s *search) narrow(ctx context.Context, fromHigh bool) (bracket, error) {
 		from = &b.unsure[len(b.unsure)-1]
 	}
 	if from != nil && b.meet != nil {
-		if err := boundary(*from, *b.meet, s.goal.meets); err != nil {
+		if err := boundary(*from, *b.meet, s.goal.passes); err != nil {
 			return b, err
 		}
 	}
