@@ -96,6 +96,13 @@ func TestSplittingFindsTheLossOfManyWavelengthsWithLines(t *testing.T) {
 		"switch.wavelengths=32 switch.conversion.converters=15 switch.fdl.lines=2 traffic.load=0.8")
 	designtest.Near(t, "a pool", *loss.Measured, 937/15e9, standardError)
 
+	gold := runRare(t, short+withConversion+withClasses+"switch.wavelengths=16 switch.fdl.lines=2 traffic.load=0.95").
+		Classes[0].Metrics[opsemu.Loss]
+	if gold.CI95[0] == 0 {
+		t.Errorf("the higher priority has only a bound: %v", *gold.CI95)
+	}
+	designtest.Near(t, "the higher priority", *gold.Measured, *gold.Exact, (gold.CI95[1]-gold.CI95[0])/4)
+
 	r := runRare(t, short+withRange+"switch.wavelengths=16 switch.conversion.range=1 switch.fdl.lines=3 traffic.load=0.6")
 	if r.Splitting.PlainPackets == nil || r.Splitting.Packets > 4e6 {
 		t.Errorf("a limited range took %d packets: %q", r.Splitting.Packets, r.Warnings)

@@ -32,6 +32,7 @@ type slottedPath struct {
 	start     reading // of this slot
 	rivals    coming  // the pending packets that the measured class does not outrank
 	outranked int     // and how many the others are
+	rivalry   float64 // the share of all packets that are rivals
 }
 
 func (p *slottedPath) step(stream *random.Stream) (s step) {
@@ -76,19 +77,22 @@ func (p *slottedPath) draw(stream *random.Stream) *wire.Packet {
 	return packet
 }
 
-// slotLevel counts the outranked packets only as far as they can be left over for the next slot.
+// slotLevel adds the source's outlook to what the slot has brought, as far as the two are of one kind.
 func (p *slottedPath) slotLevel(outlook float64) float64 {
 	if p.rivals.stranded != nil {
 		return p.poolLevel(outlook)
 	}
-	level := p.level(&p.start, &p.rivals)
-	if p.outranked > 0 {
-		level = max(level, min(level+float64(p.outranked), p.gauge.places-float64(p.Wavelengths+p.mostYield())))
-	}
 	if p.limited() { // The level is that of a run of wavelengths, which gets only its share of what is to come.
 		outlook *= float64(p.Range) / float64(p.Wavelengths)
 	}
-	return level + outlook
+	level := p.level(&p.start, &p.rivals)
+	if p.rivalry == 1 || p.gauge.places <= float64(p.Wavelengths) {
+		return level + outlook
+	}
+	// The outranked packets count only as far as they can be left over for the next slot.
+	served := float64(p.Wavelengths)
+	leftOver := min(level+float64(p.outranked)+outlook, p.gauge.places-float64(p.mostYield())) - served
+	return max(level+p.rivalry*outlook, leftOver+p.rivalry*served)
 }
 
 func (p *slottedPath) copyFrom(other path, stream *random.Stream) {

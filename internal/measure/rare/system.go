@@ -75,7 +75,7 @@ func (s *System) newPath(stream *random.Stream) path {
 		p.redraw = p.longerThan
 		return p
 	}
-	p := &slottedPath{source: s.newSource(stream), mostSlots: int64(longestGap / s.Slot)}
+	p := &slottedPath{source: s.newSource(stream), mostSlots: int64(longestGap / s.Slot), rivalry: s.rivalry()}
 	p.open(s, stream)
 	p.read(&p.start, p.node, 0)
 	if s.Pool || s.limited() { // otherwise every free wavelength leaves the same room
@@ -85,6 +85,17 @@ func (s *System) newPath(stream *random.Stream) path {
 		p.rivals.stranded = make([]int32, s.Wavelengths)
 	}
 	return p
+}
+
+// rivalry returns the share of the packets that the measured class does not outrank.
+func (s *System) rivalry() float64 {
+	share := 1.0
+	for class, own := range s.Shares {
+		if s.Classes[class].Level > s.Classes[s.Class].Level {
+			share -= own
+		}
+	}
+	return share
 }
 
 // mostYield returns the reserve that the lowest priority must leave.
