@@ -167,9 +167,12 @@ func TestEarliestRoutingPastItsCapacityEndsSoon(t *testing.T) {
 switch: {inputs: 4, circuit: {routing: earliest}}
 framing: {slot: 1us, guard: 500ns}
 traffic: {load: 0.45}`
-	_, err := opsemu.Run(t.Context(), designtest.Load(t, design))
-	if err == nil || !strings.Contains(err.Error(), "overloaded") {
-		t.Errorf("got %v, want an overload", err)
+	for _, model := range [][]string{nil, {"traffic.model=onoff", "traffic.burst=3"}} {
+		_, err := opsemu.Run(t.Context(), designtest.Load(t, design, model...))
+		if err == nil || !strings.Contains(err.Error(), "overloaded") {
+			t.Errorf("with %v got %v, want an overload", model, err)
+		}
+		stable := designtest.Run(t, design, append(model, "traffic.load=0.15", "run.packets=20k")...)
+		designtest.Measured(t, stable, opsemu.Goodput, 0.15)
 	}
-	designtest.Measured(t, designtest.Run(t, design, "traffic.load=0.15", "run.packets=20k"), opsemu.Goodput, 0.15)
 }

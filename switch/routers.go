@@ -86,9 +86,23 @@ type earliest struct {
 	open      *portGraph // the circuits that are open now
 	openUntil units.Time
 
+	found [256]way // the latest, by a hash: a queue that misses its window asks for the same few again and again
+
 	ready          []units.Time // by port, in a search: when the packet could be there at the earliest
 	frontier, next []waypoint
 	place          []int // by port: where it stands in next, if it does
+}
+
+// A quest is what a way is sought for.
+type quest struct {
+	from, to, hopsLeft int
+	now, length        units.Time
+}
+
+// A way is the first hop that a quest has found.
+type way struct {
+	quest
+	firstHop int
 }
 
 // A waypoint is a port that a search has reached, and the first hop of the way there.
@@ -118,9 +132,15 @@ func (e *earliest) Exit(port int, j *wire.Journey, now units.Time) int {
 			return e.peers[e.stream.IntN(len(e.peers))]
 		}
 	}
+	q := quest{port, int(j.Output), hopsLeft, now, length}
+	known := &e.found[uint(q.to*e.maxHops+hopsLeft)%uint(len(e.found))]
+	if known.quest == q {
+		return known.firstHop
+	}
 	// A search costs much more the further it looks ahead. The packet has some way within its hops.
 	for {
-		if peer := e.search(port, int(j.Output), hopsLeft, now, length, wire.Later(now+1, horizon)); peer != dark {
+		if peer := e.search(q, wire.Later(now+1, horizon)); peer != dark {
+			*known = way{q, peer}
 			return peer
 		}
 		if horizon >= units.MaxTime { // It will not arrive within the longest run.
@@ -135,7 +155,8 @@ func (e *earliest) Exit(port int, j *wire.Journey, now units.Time) int {
 
 // search returns the first hop of the earliest way whose last hop starts before a given time, or dark. It
 // extends all ways by a hop at a time, and drops those that cannot beat the best so far.
-func (e *earliest) search(from, to, hopsLeft int, now, length, lastStart units.Time) (firstHop int) {
+func (e *earliest) search(q quest, lastStart units.Time) (firstHop int) {
+	from, to, hopsLeft, now, length := q.from, q.to, q.hopsLeft, q.now, q.length
 	for port := range e.ready {
 		e.ready[port] = wire.Never
 	}

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"opsemu.example/opsemu/internal/emulate/engine"
-	"opsemu.example/opsemu/internal/emulate/part"
 	"opsemu.example/opsemu/units"
 )
 
@@ -11,17 +10,19 @@ import (
 // backlogLimit returns how many waiting packets show an overload, or 0 to leave that to the engine's limit.
 //
 // Where every window's end routes a backlog again, the time of an overloaded run grows as the square of its
-// length. Poisson packets that have a steady state wait nowhere near as long as this allows. A user who sets
-// the warm-up gets no reruns, and so decides the length.
+// length. Packets and geometric bursts that have a steady state wait nowhere near as long as this allows. A user
+// who sets the warm-up gets no reruns, and so decides the length.
 func (p *Plan) backlogLimit() int {
-	const cycles, slots, least = 4, 32, 1000
-	bursty := p.Any(func(m *Member) bool { return m.Traits.Process != part.Poisson || m.Offer.ResendAfter > 0 })
-	if !p.Node.Rechooses || !p.Node.Limits.Unlimited() || bursty || p.HasEvents() || p.Run.Warmup != nil {
+	const cycles, slots, bursts, least = 4, 32, 100, 1000
+	longTailed := p.Any(func(m *Member) bool {
+		return !m.Traits.Independent || m.Section.BurstShape > 0 || m.Offer.ResendAfter > 0
+	})
+	if !p.Node.Rechooses || !p.Node.Limits.Unlimited() || longTailed || p.HasEvents() || p.Run.Warmup != nil {
 		return 0
 	}
 	s := &p.Setup
 	wait := cycles*float64(s.Node.Circuits.Cycle()) + slots*float64(p.Framing.Slot) + float64(p.Hops)*float64(s.PerNode)
-	packets := float64(s.Inputs*s.Wavelengths) * wait / p.Hold
+	packets := float64(s.Inputs*s.Wavelengths) * (wait/p.Hold + bursts*(p.Offer.Burst-1))
 	return int(min(max(packets, least), engine.BacklogLimit))
 }
 
