@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"opsemu.example/opsemu/internal/design/keys"
 	"opsemu.example/opsemu/internal/emulate/part"
@@ -151,7 +152,9 @@ func (c *Config) pruneMixed() (idle []keys.Idle) {
 }
 
 // A name must not pass for a place in the list, nor for two steps of a key or a figure.
-var className = regexp.MustCompile(`^\pL[\pL\pN_-]{0,39}$`)
+var className = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
+
+const longestClassName = 40
 
 func (c Config) validateClasses() error {
 	if len(c.Classes) > wire.MaxClasses {
@@ -192,9 +195,9 @@ func (c *Config) validateClass(i int) error {
 	loaded := !c.inFile(k) && definitions[own.Model].uses("load")
 	const noneBelow = "this key would have no effect, since no class has a lower priority; raise %s.priority, or remove it"
 	switch {
-	case !className.MatchString(k.Name):
-		return fault.Key(path+".name", "%.50q cannot name a class; begin with a letter, and use up to 40 letters, "+
-			"digits, - and _", k.Name)
+	case !className.MatchString(k.Name) || utf8.RuneCountInString(k.Name) > longestClassName:
+		return fault.Key(path+".name", "%.50q cannot name a class; begin with a letter, and use up to %d letters, "+
+			"digits, - and _", k.Name, longestClassName)
 	case same >= 0:
 		return fault.Key(path+".name", "%s is the name of %s already", k.Name, classPath(same)).Advise("choose another")
 	case k.Classes != nil:
