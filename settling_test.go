@@ -212,6 +212,32 @@ func TestNothingHidesAnOverload(t *testing.T) {
 	}
 }
 
+// The buffers let through a fifth of this load, and each packet is sent about 40 times.
+const resentOverload = `
+switch: {inputs: 9, circuit: {}, buffer: {bytes: 10kB, placement: shared}}
+framing: {slot: 20us}
+traffic: {load: 0.1, model: flows, resend_after: 50us}
+run: {packets: 6000, replications: 2}`
+
+func flowSizes(t *testing.T) string {
+	return "traffic.file=" + designtest.Write(t, "sizes.txt", "100 0\n1000 0.2\n10000 0.7\n100000 0.95\n500000 1")
+}
+
+func TestFlowsThatOutlastARunDoNotReadAsSettled(t *testing.T) {
+	const most = 2e6
+	r := designtest.Run(t, resentOverload, flowSizes(t), fmt.Sprint("run.max_packets=", int(most)))
+	if r.Window.Settled || r.Window.Emulated > most {
+		t.Errorf("the window is %+v", r.Window)
+	}
+}
+
+func TestResendingsEndAtTheLimitOnPackets(t *testing.T) {
+	_, err := opsemu.Run(t.Context(), designtest.Load(t, resentOverload, flowSizes(t), "run.max_packets=50k"))
+	if err == nil || !strings.Contains(err.Error(), "still being sent again at run.max_packets") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAJobMeetsSettledBackground(t *testing.T) {
 	settling := 0
 	r, err := opsemu.Runner{Settling: func(units.Ratio) { settling++ }}.Run(t.Context(), designtest.Load(t, headOfLine+overBackground(0.61)))

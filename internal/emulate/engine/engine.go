@@ -36,6 +36,7 @@ var (
 	ErrTooLong    = errors.New("the queues would not drain within the limit of 100 days of simulated time")
 	ErrStarved    = errors.New("the job is starved")
 	ErrUnfinished = errors.New("the job had not ended")
+	ErrResending  = errors.New("lost packets were still being sent again")
 )
 
 // Setup is all that a replication needs.
@@ -62,7 +63,8 @@ type Setup struct {
 	// Oversize is the size from which the node can never hold a packet, so that none is sent again. It may be 0.
 	Oversize units.Size
 
-	Patience Patience // with traffic that plays once beside steady classes
+	Resendings int64    // the most in one replication; 0 is no limit
+	Patience   Patience // with traffic that plays once beside steady classes
 
 	Workers int // at most
 	Window  int // packets to aim for in a window; 0 lets the engine choose

@@ -22,6 +22,7 @@ type feedback struct {
 	stories []tally.Story // by class
 	jobs    []*job        // by lead class
 	due     minheap.Heap[item]
+	resent  int64 // packets, each as often as it was
 
 	watched [64]int // flows, by their LookaheadLog2
 	watches int     // in all
@@ -180,4 +181,5 @@ func (f *feedback) progress(flow *wire.Flow, class uint8) {
 func (f *feedback) resendLater(p wire.Packet, flow uint32, hosts wire.Hosts) {
 	start := wire.FlowStart{At: p.At, ID: flow, Input: p.Input, Output: p.Output, Hosts: hosts, Class: p.Class}
 	f.due.Push(item{FlowStart: start, kind: resending, packet: p})
+	f.resent++
 }

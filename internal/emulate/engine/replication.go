@@ -40,6 +40,7 @@ type replication struct {
 	heard            bool // the senders must hear some outcomes
 
 	rehearsal *rehearsal // if it stops once the classes that play once are done
+	stride    units.Time // in which a node that pulls flows makes a window's worth of packets; 0 if it pulls none
 	now       units.Time // that the node has advanced to
 	handled   int        // packets
 	checked   int        // the value of handled when the backlog was last checked
@@ -66,6 +67,10 @@ func newReplication(s *Setup, seed random.Seed, w *worker, o Observer) *replicat
 	}
 	r.intake = newIntake(s, seed, &w.window, &r.senders, r.states)
 	r.ports = r.intake.ports
+	if s.pullsAny() {
+		rounds := max(r.intake.target/(s.Inputs*s.Wavelengths), 1)
+		r.stride = max(wire.Picoseconds(float64(s.Occupancy(s.largestOfFlows()))*float64(rounds)), 1)
+	}
 	r.buildNodes(w)
 	r.stories = newStories(s, seed.Replication == 0)
 	r.feedback = newFeedback(s, r.intake, r.stories, r.outbox.Train != nil)
@@ -142,7 +147,7 @@ func (r *replication) play(ctx context.Context) error {
 	for r.rehearsal == nil || !r.playedOnce() {
 		before := r.handled
 		more, err := step(ctx)
-		if err = cmp.Or(err, ctx.Err(), r.checkBacklog(), r.checkProgress()); err != nil {
+		if err = cmp.Or(err, ctx.Err(), r.checkBacklog(), r.checkResendings(), r.checkProgress()); err != nil {
 			return err
 		}
 		if !more {
@@ -226,13 +231,12 @@ func (r *replication) nextOutcome() units.Time {
 // advanceInStrides takes the nodes to end. A node that pulls flows makes any number of packets from one
 // arrival, so it goes a window's worth of them at a time.
 func (r *replication) advanceInStrides(ctx context.Context, arrivals []wire.Packet, end units.Time) error {
-	for r.pullsAny() {
+	for r.stride > 0 {
 		start := r.nextOutcome()
 		if len(arrivals) > 0 {
 			start = min(start, arrivals[0].At)
 		}
-		rounds := max(r.intake.target/(r.Inputs*r.Wavelengths), 1)
-		until := wire.Later(start, wire.Picoseconds(float64(r.Occupancy(r.largestOfFlows()))*float64(rounds)))
+		until := wire.Later(start, r.stride)
 		if start > units.MaxTime || until >= end {
 			break
 		}

@@ -26,6 +26,13 @@ func (s *sender) resends(t *wire.Trip) bool {
 	return true
 }
 
+func (r *replication) checkResendings() error {
+	if r.Resendings > 0 && r.feedback.resent > r.Resendings {
+		return ErrResending
+	}
+	return nil
+}
+
 // A lonePacket tells a packet in no flow from the others of its input.
 type lonePacket struct {
 	born   units.Time

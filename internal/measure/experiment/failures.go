@@ -17,6 +17,9 @@ func explain(p *sizing.Sized, err error) error {
 	case errors.Is(err, engine.ErrUnfinished):
 		return fmt.Errorf("%w within run.max_packets (%v). Raise that, or lower run.replications or the steady load",
 			err, p.Run.MaxPackets)
+	case errors.Is(err, engine.ErrResending):
+		return fmt.Errorf("%w at run.max_packets (%v). Raise that, lower the load, or give the switch more room",
+			err, p.Run.MaxPackets)
 	case !errors.Is(err, engine.ErrOverloaded) && !errors.Is(err, engine.ErrTooLong):
 		return err
 	case len(p.Queues.Growing) == 0:

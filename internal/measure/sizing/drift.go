@@ -77,6 +77,9 @@ func (t Try) Drift() string {
 	if held := t.gain(); held.Value > max(leastGrowth, held.Margin(riseLevel)) {
 		return "the number of packets held"
 	}
+	if t.outlasted() {
+		return completion.name
+	}
 	return ""
 }
 
@@ -106,6 +109,14 @@ func Doubt(tries []Try) string {
 		}
 	}
 	return ""
+}
+
+// outlasted reports whether the mean flow spent longer in the switch than the warm-up and the measured time
+// together. A few replications may see no trend then, and yet most flows ended in a switch that was emptying.
+func (t Try) outlasted() bool {
+	s := &t.Trial.Setup
+	fixed := float64(s.Hops) * float64(s.PerNode.Seconds())
+	return t.mean(completion)-fixed > float64(s.Until.Seconds())
 }
 
 // gain returns what the switch and its senders gained over the measured time, as a share of what was

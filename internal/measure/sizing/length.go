@@ -80,7 +80,8 @@ func (p *Sized) chooseLength() error {
 		return fault.Key(p.LengthKey(), "with its warm-up the run would take %.3g packets, past run.max_packets (%v)",
 			work, p.Run.MaxPackets).Advise("shorten the run or its run.warmup, or raise that")
 	}
-	s.Patience = p.patience()
+	s.Patience, s.Resendings = p.patience(), int64(p.Run.MaxPackets)
+	p.Trial.Setup.Resendings = s.Resendings
 	p.warnOfLength()
 	return nil
 }

@@ -32,7 +32,22 @@ type Try struct {
 	Played []engine.Replication
 }
 
-func (t Try) packets() float64 { return t.packetsOf(&t.Trial.Setup, t.Trial.Replications) }
+func (t Try) packets() float64 { return t.expected() * t.sendings() }
+
+// expected returns the packets that the sources of the trial make on average.
+func (t Try) expected() float64 { return t.packetsOf(&t.Trial.Setup, t.Trial.Replications) }
+
+// sendings returns how often the trial played each packet, which nothing tells beforehand.
+func (t Try) sendings() float64 {
+	if !t.Resends() {
+		return 1
+	}
+	var played int64
+	for i := range t.Played {
+		played += t.Played[i].Emulated
+	}
+	return max(float64(played)/t.expected(), 1)
+}
 
 // middle returns the middle of the trial's measured time.
 func (t Try) middle() float64 { return float64(t.Trial.Setup.From) + float64(t.Trial.Setup.Span)/2 }
@@ -75,15 +90,16 @@ func (p *Sized) mayMerge() bool {
 
 // affordsRerun reports whether the plan may be played after some tries.
 func (p *Sized) affordsRerun(tries []Try) bool {
-	first, total := tries[0], p.work()
+	first, work := tries[0], p.work()*tries[len(tries)-1].sendings()
+	firstWork, total := first.work()*first.sendings(), work
 	for _, try := range tries {
 		total += try.packets()
 	}
 	most := float64(p.Run.MaxPackets)
 	if !first.lengthIsSet() {
-		most = min(most, max(p.affordable(), 2*first.work()))
+		most = min(most, max(p.affordable(), 2*firstWork))
 	}
-	return total <= most && p.work() <= max(rerunPackets/p.costliness(), 4*first.work())
+	return total <= most && work <= max(rerunPackets/p.costliness(), 4*firstWork)
 }
 
 // nextWarmup returns the warm-up to try if the trial drifts. Many short replications see little of a slow
