@@ -109,7 +109,6 @@ func Output(p *sizing.Sized) rare.System {
 	system := rare.System{
 		Timing: s.Timing, Outputs: 1, Wavelengths: 1, Range: s.Wavelengths, Delays: p.Switch.FDL.Set().Delays(),
 		Pool: pools(conversion), Classes: s.Treats,
-
 		Arrivals: splittable[p.Source.Process], Rate: p.Rate / float64(s.Inputs*s.Wavelengths),
 		Burst: float64(p.Traffic.Burst), Sizes: p.Offer.Sizes,
 		Warmup: p.FullWarmup(), Relaxation: p.Queues.Relaxation,

@@ -11,8 +11,8 @@ import (
 )
 
 // Splitting takes longest over the designs that lose far less than a limit, and those need no figure.
-// So a search first glances at a design, with a loose precision and little work. A design that a glance
-// does not show to miss is taken to meet, and the one that this leads to is then read in full.
+// So a search first glances at a design, with a loose precision and little work. A design in which a glance
+// sees no loss is taken to meet, and the one that this leads to is then read in full.
 const glancePrecision = 0.5
 
 // firstGlance is the packets of splitting that a glance has at first. Tests lower it.
@@ -59,4 +59,4 @@ func (g *glancer) learn(goal Goal, glance, full reading) (misled bool) {
 func (g Goal) blind(r reading) bool { return r.glanced && r.Low == 0 && !g.meets(r) }
 
 // passes reports whether a reading meets the target, or is taken to.
-func (g Goal) passes(r reading) bool { return g.meets(r) || r.glanced && !g.misses(r) }
+func (g Goal) passes(r reading) bool { return g.meets(r) || g.blind(r) }

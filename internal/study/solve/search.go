@@ -111,30 +111,31 @@ func (s *search) read(ctx context.Context, x float64) (reading, error) {
 	return r, cmp.Or(ctx.Err(), err)
 }
 
+// take reads x by a glance where that will do, which it does not if its interval holds the limit.
 func (s *search) take(ctx context.Context, x float64) (reading, error) {
 	d, err := s.design.With(s.Set(x))
 	if err != nil {
 		return reading{}, err
 	}
-	var result *opsemu.Result
 	goals := []Goal{s.goal}
-	glance := s.method == Emulation && s.effort == 1 && !s.inFull && suitsGlance(d, goals)
-	switch {
-	case s.method == Exact:
-		result, err = opsemu.Predict(ctx, d)
-	case glance:
-		s.runs++
-		result, err = s.glance(ctx, d, goals, s.advance)
-	default:
-		s.runs++
-		result, err = emulate(ctx, d, goals, s.effort, s.advance)
+	read := func(result *opsemu.Result, err error) (reading, error) {
+		if err != nil {
+			return reading{}, err
+		}
+		return s.goal.read(result, s.effort)
 	}
-	if err != nil {
-		return reading{}, err
+	if s.method == Exact {
+		return read(opsemu.Predict(ctx, d))
 	}
-	r, err := s.goal.read(result, s.effort)
-	r.glanced = glance
-	return r, err
+	if s.effort == 1 && !s.inFull && suitsGlance(d, goals) {
+		s.runs++
+		r, err := read(s.glance(ctx, d, goals, s.advance))
+		if r.glanced = true; err != nil || s.goal.passes(r) || s.goal.misses(r) {
+			return r, err
+		}
+	}
+	s.runs++
+	return read(emulate(ctx, d, goals, s.effort, s.advance))
 }
 
 // readInFull replaces a glance.
