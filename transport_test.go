@@ -72,7 +72,9 @@ func TestWhereTheTimeWent(t *testing.T) {
 		"two flows for one output":  {withQueues + listedJob + "}", two + "2 1 1500000 0\n", [5]float64{0, 120, 0, 120}},
 		"a window on a long fibre":  {withQueues + "link: {length: 10us}\n" + listedJob + ", window: 15kB}", "0 1 150000 0\n", [5]float64{0, 12, 0, 0, 180.28}},
 		"a window under one packet": {withQueues + "link: {length: 1us}\n" + listedJob + ", window: 1B}", "0 1 4500 0\n", [5]float64{0, 0.36, 0, 0, 5}},
-		"a window on circuits":      {rotor + "link: {length: 1us}\n" + listedJob + ", window: 1500B}", "0 1 4500 0\n", [5]float64{0, 0.36, 10, 0, 5}},
+		"a window between slow hosts on a network": {"network: {topology: line, nodes: 3}\nlink: {length: 1us}\nswitch: {buffer: {packets: 9}}\n" +
+			listedJob + ", hosts_per_port: 1, host_rate: 1Gbps, window: 1500B}", "0 2 15000 0\n", [5]float64{0, 121.2, 0, 0, 38}},
+		"a window on circuits": {rotor + "link: {length: 1us}\n" + listedJob + ", window: 1500B}", "0 1 4500 0\n", [5]float64{0, 0.36, 10, 0, 5}},
 		"two groups": {withQueues + "link: {length: 1us}\ntraffic: {model: all-reduce, message: 6MB, groups: [[0, 1, 2, 3], [8, 6, 5]]}", "",
 			[5]float64{0, 720, 0, 0, 6}},
 		"an exchange in groups":    {withQueues + "traffic: {model: all-to-all, message: 1500B, skip_self: true, groups: [[3, 0, 2], [8, 1]]}", "", [5]float64{0, 0.12, 0, 0.12}},

@@ -117,12 +117,14 @@ func TestTheQueueForAHostIsAQueueLikeAnyOther(t *testing.T) {
 
 func TestAFlowAloneHasASlowdownOfOne(t *testing.T) {
 	const wide = "switch: {inputs: 2, wavelengths: 4, buffer: {packets: unlimited}}\nlink: {length: 1us}\n"
+	const line = "network: {topology: line, nodes: 4, endpoints: ['0', '3']}\nlink: {length: 1us}\nswitch: {buffer: {packets: 99}}\n"
 	for design, rate := range map[string]float64{
 		wide:                               100e9,
 		wide + "traffic: {resident: true}": 400e9,
-		wide + "traffic: {hosts_per_port: 1, host_rate: 25Gbps}":                                                           25e9,
-		"switch: {inputs: 2, rate: 10Gbps, circuit: {packet_switch: {rate: 40Gbps}}}\nframing: {slot: 1ms}":                40e9,
-		"network: {topology: line, nodes: 4, endpoints: ['0', '3']}\nlink: {length: 1us}\nswitch: {buffer: {packets: 99}}": 100e9,
+		wide + "traffic: {hosts_per_port: 1, host_rate: 25Gbps}":                                            25e9,
+		"switch: {inputs: 2, rate: 10Gbps, circuit: {packet_switch: {rate: 40Gbps}}}\nframing: {slot: 1ms}": 40e9,
+		line: 100e9,
+		line + "traffic: {hosts_per_port: 1, host_rate: 10Gbps}": 10e9,
 	} {
 		for _, size := range []int{100, 1500, 6001, 7000, 9000} {
 			to := 1

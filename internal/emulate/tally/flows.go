@@ -133,7 +133,13 @@ func (c *Collector) ideal(f *wire.Flow, p *wire.Packet) units.Time {
 	}
 	// The first packet crosses the network, and the others follow at the pace of the source or of the slowest link.
 	size := uint32(min(f.Size, units.Size(f.PacketSize)))
-	first, rate := c.Crossing(int(p.Input), int(p.Output), size)
+	first, rate := c.crossing(p, size)
 	link := NewSpeed(rate, c.Wavelengths)
 	return max(first+max(fastest-c.class.Speeds[0].each.Send(size), link.sending(f)-link.each.Send(size)), 1)
+}
+
+// crossing is Crossing for a packet of p's flow. A host's link that is slower than the switch draws out its last bit.
+func (c *Collector) crossing(p *wire.Packet, size uint32) (units.Time, units.Rate) {
+	time, rate := c.Crossing(int(p.Input), int(p.Output), size)
+	return time + max(c.class.Speeds[0].each.Send(size)-c.Send(size), 0), rate
 }

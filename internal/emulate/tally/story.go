@@ -69,8 +69,8 @@ func (c *Collector) Breakdown(f *wire.Flow, p *wire.Packet, window units.Size) (
 func (c *Collector) alone(f *wire.Flow, p *wire.Packet) (all, first units.Time) {
 	size := uint32(min(f.Size, units.Size(f.PacketSize)))
 	if c.Crossing != nil && p.Input != p.Output {
-		fixed, _ := c.Crossing(int(p.Input), int(p.Output), 0)
-		first, _ = c.Crossing(int(p.Input), int(p.Output), size)
+		fixed, _ := c.crossing(p, 0)
+		first, _ = c.crossing(p, size)
 		return c.ideal(f, p) - fixed, first - fixed
 	}
 	speed := c.class.Speeds[0]

@@ -31,7 +31,7 @@ func Facts(r *opsemu.Result) (facts []Fact) {
 		say("rare loss", "%s", splitting(s))
 	}
 	if f := r.Flows; f != nil {
-		fates := fmt.Sprintf("%s completed, %s lost a packet", Count(f.Completed), Count(f.Incomplete))
+		fates := fmt.Sprintf("%s completed, %s lost a packet for good", Count(f.Completed), Count(f.Incomplete))
 		if f.NeverStarted > 0 {
 			fates += fmt.Sprintf(", and %s never started", Count(f.NeverStarted))
 		}
