@@ -103,9 +103,14 @@ func TestSplittingFindsTheLossOfManyWavelengthsWithLines(t *testing.T) {
 	}
 	designtest.Near(t, "the higher priority", *gold.Measured, *gold.Exact, (gold.CI95[1]-gold.CI95[0])/4)
 
-	r := runRare(t, short+withRange+"switch.wavelengths=16 switch.conversion.range=1 switch.fdl.lines=3 traffic.load=0.6")
-	if r.Splitting.PlainPackets == nil || r.Splitting.Packets > 4e6 {
-		t.Errorf("a limited range took %d packets: %q", r.Splitting.Packets, r.Warnings)
+	for _, changes := range []string{
+		withRange + "switch.wavelengths=16 switch.conversion.range=1 switch.fdl.lines=3 traffic.load=0.6",
+		withRange + withClasses + "switch.wavelengths=8 switch.conversion.range=2 traffic.load=0.1",
+		withConversion + withClasses + "switch.wavelengths=16 switch.conversion.converters=4 traffic.load=0.2",
+	} {
+		if r := runRare(t, short+changes); r.Splitting.PlainPackets == nil || r.Splitting.Packets > 4e6 {
+			t.Errorf("%s took %d packets: %q", changes, r.Splitting.Packets, r.Warnings)
+		}
 	}
 }
 

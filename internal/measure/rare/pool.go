@@ -23,7 +23,7 @@ func (p *slottedPath) pile(wavelength int) {
 // What is booked for later slots counts as far as the converters can spread it over the wavelengths.
 func (p *slottedPath) poolLevel(outlook float64) float64 {
 	c, wavelengths := &p.rivals, float64(p.Wavelengths)
-	free := float64(p.Wavelengths - p.start.taken - (len(p.pending) - c.conversions))
+	free := float64(p.Wavelengths - p.start.taken - (c.packets - c.conversions))
 	clashes := float64(c.conversions) + outlook - free*(1-math.Exp(-outlook/wavelengths))
 	tallest := min(max(c.tallest, float64(p.start.most)*p.perTime, 1), float64(len(p.Delays)))
 	spread := p.start.work - float64(p.start.taken)

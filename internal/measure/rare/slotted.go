@@ -30,6 +30,7 @@ type slottedPath struct {
 	mostSlots int64 // in the longest gap
 	source    source
 	start     reading // of this slot
+	sent      []int32 // the pending packets on each wavelength; nil if the wavelengths need not be told apart
 	rivals    coming  // the pending packets that the measured class does not outrank
 	outranked int     // and how many the others are
 	rivalry   float64 // the share of all packets that are rivals
@@ -41,6 +42,7 @@ func (p *slottedPath) step(stream *random.Stream) (s step) {
 		p.now = min(p.now+units.Time(min(a.slots, p.mostSlots))*p.Slot, stopped)
 		s.lost = p.advance(p.now)
 		p.read(&p.start, p.node, p.now)
+		clear(p.sent)
 		p.rivals.empty()
 		p.outranked = 0
 	}
@@ -52,20 +54,7 @@ func (p *slottedPath) step(stream *random.Stream) (s step) {
 }
 
 func (p *slottedPath) draw(stream *random.Stream) *wire.Packet {
-	c, wavelength := &p.rivals, len(p.pending)%p.Wavelengths
-	if c.wanted != nil { // each input has one packet at most on each wavelength
-		inputs := p.Sources / p.Wavelengths
-		channel := stream.IntN(p.Sources)
-		for channel%inputs < int(c.wanted[channel/inputs]) {
-			channel = stream.IntN(p.Sources)
-		}
-		wavelength = channel / inputs
-		if c.wanted[wavelength] > 0 || p.start.Ends[wavelength] > p.now {
-			c.conversions++
-			p.pile(wavelength)
-		}
-		c.wanted[wavelength]++
-	}
+	c, wavelength := &p.rivals, p.drawWavelength(stream)
 	packet := p.add(stream, p.Sizes.Draw(stream), wavelength)
 	if p.Classes[packet.Class].Level > p.Classes[p.Class].Level {
 		p.outranked++
@@ -74,18 +63,40 @@ func (p *slottedPath) draw(stream *random.Stream) *wire.Packet {
 	c.packets++
 	c.work++
 	c.bytes += int64(packet.Size)
+	if c.wanted == nil {
+		return packet
+	}
+	if c.wanted[wavelength] > 0 || p.start.Ends[wavelength] > p.now {
+		c.conversions++
+		p.pile(wavelength)
+	}
+	c.wanted[wavelength]++
 	return packet
+}
+
+// drawWavelength returns that of the slot's next packet. Each input has one packet at most on each.
+func (p *slottedPath) drawWavelength(stream *random.Stream) int {
+	if p.sent == nil {
+		return len(p.pending) % p.Wavelengths
+	}
+	inputs := p.Sources / p.Wavelengths
+	channel := stream.IntN(p.Sources)
+	for channel%inputs < int(p.sent[channel/inputs]) {
+		channel = stream.IntN(p.Sources)
+	}
+	p.sent[channel/inputs]++
+	return channel / inputs
 }
 
 // slotLevel adds the source's outlook to what the slot has brought, as far as the two are of one kind.
 func (p *slottedPath) slotLevel(outlook float64) float64 {
 	if p.rivals.stranded != nil {
-		return p.poolLevel(outlook)
-	}
-	if p.limited() { // The level is that of a run of wavelengths, which gets only its share of what is to come.
-		outlook *= float64(p.Range) / float64(p.Wavelengths)
+		return p.poolLevel(p.rivalry * outlook)
 	}
 	level := p.level(&p.start, &p.rivals)
+	if p.limited() { // The level is that of a run of wavelengths, which gets only its share of what is to come.
+		return level + p.rivalry*outlook*float64(p.Range)/float64(p.Wavelengths)
+	}
 	if p.rivalry == 1 || p.gauge.places <= float64(p.Wavelengths) {
 		return level + outlook
 	}
@@ -100,6 +111,7 @@ func (p *slottedPath) copyFrom(other path, stream *random.Stream) {
 	p.probe.copyFrom(&o.probe, stream)
 	p.source.copyFrom(o.source)
 	p.read(&p.start, p.node, p.now)
+	copy(p.sent, o.sent)
 	p.rivals.copyFrom(&o.rivals)
 	p.outranked = o.outranked
 }

@@ -79,7 +79,7 @@ func (s *System) newPath(stream *random.Stream) path {
 	p.open(s, stream)
 	p.read(&p.start, p.node, 0)
 	if s.Pool || s.limited() { // otherwise every free wavelength leaves the same room
-		p.rivals.wanted = make([]int32, s.Wavelengths)
+		p.sent, p.rivals.wanted = make([]int32, s.Wavelengths), make([]int32, s.Wavelengths)
 	}
 	if s.Pool && len(s.Delays) > 1 {
 		p.rivals.stranded = make([]int32, s.Wavelengths)
