@@ -5,11 +5,15 @@ import (
 	"math"
 	"slices"
 
+	"opsemu.example/opsemu/internal/fault"
 	"opsemu.example/opsemu/internal/measure/models"
 	"opsemu.example/opsemu/internal/measure/rare"
 	"opsemu.example/opsemu/internal/measure/result"
 	"opsemu.example/opsemu/units"
 )
+
+// OutOfReach is the kind of warning of a loss that no more splitting would find.
+const OutOfReach fault.Kind = "splitting-bound"
 
 // Split measures the loss of each class by splitting, unless the unsplit packets have settled it already.
 func (m *Measurement) Split(ctx context.Context, progress func(units.Ratio)) error {
@@ -110,7 +114,7 @@ func (m *Measurement) warnOfSplitting(s *series, e rare.Estimate) {
 			loss, config.MaxPackets, e.High).
 			Advise("Raise that.")
 	default:
-		m.WarningDetails.Add("splitting-bound", loss,
+		m.WarningDetails.Add(OutOfReach, loss,
 			"Splitting shows only that %s is below %.2g. It is 0, or too small to reach.", loss, e.High).
 			Advise("To see some, raise the load or shorten the buffer.")
 	}

@@ -10,6 +10,7 @@ import (
 	"opsemu.example/opsemu"
 	"opsemu.example/opsemu/internal/emulate/engine"
 	"opsemu.example/opsemu/internal/fault"
+	"opsemu.example/opsemu/internal/measure/estimate"
 	"opsemu.example/opsemu/internal/measure/gauge"
 	"opsemu.example/opsemu/internal/present/show"
 	"opsemu.example/opsemu/internal/study/compare"
@@ -130,6 +131,9 @@ func lengthened(run opsemu.RunConfig, effort int, onlyLoss bool) opsemu.RunConfi
 
 // remedy says how to make runs decide more than they did at r, which is a reading of design d.
 func (g Goal) remedy(d opsemu.Design, r reading) string {
+	if r.result.WarningDetails.Has(estimate.OutOfReach) {
+		return "The loss there is 0, or too small for splitting to reach. Widen --range to designs that lose more."
+	}
 	text := "Raise run.packets"
 	if run := r.result.Design.Run; run.Packets == 0 && run.Duration == 0 {
 		text = "Raise run.replications"
