@@ -28,10 +28,8 @@ func TestAWarmUpThatNoGlanceCanAffordIsPlayed(t *testing.T) {
 }
 
 func TestALossOutOfReachAsksForNoMorePrecision(t *testing.T) {
-	// One input never fills an output, and with a pool no level shows that.
-	d := designtest.Load(t, slotted, "switch.inputs=1", "switch.wavelengths=2", "switch.conversion.mode=full",
-		"switch.conversion.converters=1", "run.method=rare", "run.max_packets=200M")
-	if a := onRuns(t, d, "switch.fdl.lines", "1:1", "loss<=1e-12"); !notes(a, "too small for splitting to reach") {
+	d := designtest.Load(t, slotted, "traffic.load=0.1", "run.method=rare")
+	if a := onRuns(t, d, "switch.fdl.lines", "40:40", "loss<=1e-50"); !notes(a, "too small for splitting to reach") {
 		t.Errorf("got %+v", a)
 	}
 }
