@@ -212,7 +212,7 @@ func TestNothingHidesAnOverload(t *testing.T) {
 	}
 }
 
-// The buffers let through a fifth of this load, and each packet is sent about 40 times.
+// The buffers let through only a part of this load, so each packet is sent many times.
 const resentOverload = `
 switch: {inputs: 9, circuit: {}, buffer: {bytes: 10kB, placement: shared}}
 framing: {slot: 20us}

@@ -21,7 +21,7 @@ func (e *experiment) settle(ctx context.Context, p *sizing.Sized) error {
 		if err != nil {
 			return err
 		}
-		tries = append(tries, sizing.Try{Sized: p, Played: played})
+		tries = append(tries, sizing.Try{Sized: p, Played: played, Emulated: e.run.Emulated()})
 		e.verdict.Drift, doubt = tries[len(tries)-1].Drift(), sizing.Doubt(tries)
 		if e.verdict.Drift == "" && doubt == "" {
 			break

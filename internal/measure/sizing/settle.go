@@ -29,7 +29,8 @@ type Trial struct {
 // A Try is a plan on the way to a settled one, with the replications of its trial.
 type Try struct {
 	*Sized
-	Played []engine.Replication
+	Played   []engine.Replication
+	Emulated int64 // their packets, measured or not
 }
 
 func (t Try) packets() float64 { return t.expected() * t.sendings() }
@@ -42,11 +43,7 @@ func (t Try) sendings() float64 {
 	if !t.Resends() {
 		return 1
 	}
-	var played int64
-	for i := range t.Played {
-		played += t.Played[i].Emulated
-	}
-	return max(float64(played)/t.expected(), 1)
+	return max(float64(t.Emulated)/t.expected(), 1)
 }
 
 // middle returns the middle of the trial's measured time.
